@@ -1,0 +1,10 @@
+# Every library but SQLite is used through its headers alone, so the command that we build runs on
+# machines that have none of them. scripts/install-packages names the Debian packages.
+find_package(SQLite3 REQUIRED)
+
+foreach(header IN ITEMS CL/cl.h CLI/CLI.hpp cereal/cereal.hpp fmt/core.h nlohmann/json.hpp
+                        toml++/toml.h xxhash.h)
+  string(MAKE_C_IDENTIFIER "BURNISH_${header}_DIR" folder)
+  find_path(${folder} ${header} REQUIRED)
+  include_directories(SYSTEM ${${folder}})
+endforeach()

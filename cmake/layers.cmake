@@ -1,0 +1,22 @@
+# burnish_layer(NAME [USES layer...] [EMBED file...]) builds src/NAME as the library burnish_NAME.
+#
+# Each EMBED file becomes a string literal that the layer can include as "NAME/FILE.inc", so that
+# the sources which we hand to other compilers stay ordinary files.
+function(burnish_layer name)
+  cmake_parse_arguments(PARSE_ARGV 1 layer "" "" "USES;EMBED")
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${name}/*.cpp)
+  list(FILTER sources EXCLUDE REGEX "/src/${name}/(embedded/.*|main.cpp)$")
+  list(TRANSFORM layer_USES PREPEND burnish_)
+
+  add_library(burnish_${name} STATIC ${sources})
+  target_include_directories(burnish_${name} PUBLIC ${CMAKE_CURRENT_SOURCE_DIR}
+                                             PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+  target_link_libraries(burnish_${name} PUBLIC ${layer_USES})
+
+  foreach(file IN LISTS layer_EMBED)
+    set(source ${CMAKE_CURRENT_SOURCE_DIR}/${name}/embedded/${file})
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${source})
+    file(READ ${source} text)
+    file(CONFIGURE OUTPUT ${name}/${file}.inc CONTENT "R\"embedded(@text@)embedded\"\n" @ONLY)
+  endforeach()
+endfunction()

@@ -1,0 +1,65 @@
+// The commands. Each takes its flags as typed, and gives the exit status.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace burnish::cli {
+
+constexpr int exit_success = 0;
+constexpr int exit_measured_failure = 1;
+constexpr int exit_nothing_established = 2;  // Bad input, too.
+
+struct ProblemFlags {
+  std::string recipe;
+  std::optional<std::string> device;
+  std::vector<std::string> kernels;
+  std::vector<std::string> dimensions;
+  std::vector<std::string> parameters;
+};
+
+struct NewFlags {
+  std::string name;
+  std::string language = "cpp";
+};
+
+struct SpaceFlags {
+  ProblemFlags problem;
+  std::string samples = "5";
+  std::string seed = "0";
+};
+
+struct TuneFlags {
+  ProblemFlags problem;
+  std::string store = "burnish.db";
+  std::optional<std::string> trials;
+  std::optional<std::string> fraction;
+  std::optional<std::string> time;
+  std::optional<std::string> target;
+  std::optional<std::string> max_failures;
+  std::optional<std::string> max_failure_fraction;
+  std::optional<std::string> plateau;
+  std::string stop_when = "any";
+  std::string strategy = "random";
+  std::string seed = "0";
+  std::optional<std::string> jobs;
+  std::optional<std::string> cache;
+  std::optional<std::string> timeout;
+  std::optional<std::string> compile_timeout;
+  std::optional<std::string> compile_memory;
+  bool retry = false;
+};
+
+enum class Output : std::uint8_t { text, json };
+
+int run_devices(Output output);
+int run_new(const NewFlags& flags, Output output);
+int run_space(const SpaceFlags& flags, Output output);
+int run_tune(const TuneFlags& flags, Output output);
+
+// On standard error and, for --json, as the one object on standard output.
+int report_error(const std::string& message, Output output);
+
+}  // namespace burnish::cli

@@ -1,0 +1,84 @@
+#include "cli/flags.hpp"
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+#include <iostream>
+
+#include "core/format.hpp"
+#include "store/json.hpp"
+
+namespace burnish::cli {
+namespace {
+
+[[noreturn]] void refuse(const char* flag, std::string_view text, std::string_view wanted) {
+  throw InputError({.file = flag}, formatted("expected {}, not '{}'", wanted, text));
+}
+
+// The positive number at the start of the text, and the rest.
+std::pair<std::optional<double>, std::string_view> leading_number(std::string_view text) {
+  double number = 0;
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
+  const bool is_positive = error == std::errc() && std::isfinite(number) && number > 0;
+  return {is_positive ? std::optional(number) : std::nullopt, trimmed({end, text.end()})};
+}
+
+std::vector<Assignment> assignments_of(const char* flag, const std::vector<std::string>& texts) {
+  std::vector<Assignment> assignments;
+  for (const std::string& text : texts) {
+    const std::size_t equals = text.find('=');
+    if (equals == std::string::npos) refuse(flag, text, "NAME=VALUE");
+    assignments.push_back({.name = text.substr(0, equals), .text = text.substr(equals + 1)});
+  }
+  return assignments;
+}
+
+}  // namespace
+
+std::uint64_t parse_count(const char* flag, const std::string& text, std::uint64_t least, std::uint64_t most) {
+  std::uint64_t count = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), count);
+  if (error != std::errc() || *end != '\0' || count < least) {
+    refuse(flag, text, formatted("a whole number from {} up", least));
+  }
+  if (count > most) refuse(flag, text, formatted("at most {}", most));
+  return count;
+}
+
+double parse_fraction(const char* flag, const std::string& text) {
+  const auto [number, rest] = leading_number(text);
+  if (!number || *number > 1 || !rest.empty()) refuse(flag, text, "a number above 0 and at most 1");
+  return *number;
+}
+
+Seconds parse_time(const char* flag, const std::string& text) {
+  const std::map<std::string_view, double> units{{"ns", 1e-9}, {"us", 1e-6}, {"µs", 1e-6}, {"ms", 1e-3}, {"s", 1},
+                                                 {"m", 60},    {"min", 60},  {"h", 3600}};
+  const auto [number, unit] = leading_number(text);
+  // A bare number is seconds, but for a kernel's time it could as well be milliseconds.
+  if (number && unit.empty() && std::string_view(flag) != "--target") return Seconds(*number);
+  if (!number || !units.contains(unit)) refuse(flag, text, "a time such as 0.2ms, 60s, 5min or 2h");
+  return Seconds(*number * units.at(unit));
+}
+
+std::size_t parse_word(const char* flag, const std::string& text, const std::vector<std::string>& words) {
+  const auto found = std::ranges::find(words, text);
+  if (found == words.end()) refuse(flag, text, joined(words, " or "));
+  return static_cast<std::size_t>(found - words.begin());
+}
+
+Selection selection_of(const ProblemFlags& flags) {
+  Selection selection{.kernels = flags.kernels,
+                      .dimensions = assignments_of("--dim", flags.dimensions),
+                      .parameters = assignments_of("--set", flags.parameters)};
+  if (flags.device) selection.device = parse_device_id(*flags.device, {.file = "--device"});
+  return selection;
+}
+
+int report_error(const std::string& message, Output output) {
+  std::cerr << "error: " << message << '\n';
+  if (output == Output::json) std::cout << dump({{"error", message}}) << '\n';
+  return exit_nothing_established;
+}
+
+}  // namespace burnish::cli

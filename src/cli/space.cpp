@@ -1,0 +1,113 @@
+#include "space/space.hpp"
+
+#include <algorithm>
+#include <iostream>
+
+#include "cli/flags.hpp"
+#include "core/format.hpp"
+#include "search/permutation.hpp"
+#include "store/json.hpp"
+#include "tune/workshop.hpp"
+
+namespace burnish::cli {
+namespace {
+
+bool space_depends_on_device(const Recipe& recipe, const Kernel& kernel) {
+  std::vector<Expression> expressions = kernel.constraints;
+  for (const Dimension& dimension : recipe.dimensions) expressions.push_back(dimension.size);
+  for (const Parameter& parameter : kernel.parameters) {
+    expressions.insert(expressions.end(), parameter.values.begin(), parameter.values.end());
+  }
+  return std::ranges::any_of(expressions, [](const Expression& expression) {
+    return std::ranges::any_of(expression.names(), [](const std::string& name) { return name.starts_with("device."); });
+  });
+}
+
+// A space that never asks about the device can be counted without one.
+DeviceInfo device_for(const Recipe& recipe, const Selection& selection) {
+  try {
+    Workshop workshop;
+    return choose_device(workshop, recipe, selection);
+  } catch (const SystemError&) {
+    const std::vector<Kernel> kernels = selected_kernels(recipe, selection);
+    const DeviceId id = selection.device.value_or(DeviceId{.backend = kernels.front().backend});
+    for (const Kernel& kernel : kernels) {
+      if (kernel.backend == id.backend && space_depends_on_device(recipe, kernel)) throw;
+    }
+    return {.id = id, .name = "absent"};
+  }
+}
+
+Json json_count(Exact count) {
+  const auto exact = encode(ElementType::u64, std::round(count));
+  return exact ? Json(exact->bits) : Json(static_cast<double>(count));
+}
+
+Json describe(const Kernel& kernel, const KernelSpace& part) {
+  Json json{{"kernel", kernel.name}, {"cartesian", json_count(part.cartesian())}, {"valid", part.size()},
+            {"parameters", Json::object()}, {"constraints", Json::array()}};
+  for (const Axis& axis : part.axes()) json["parameters"][axis.name] = axis.values.size();
+  for (std::size_t at = 0; at < kernel.constraints.size(); ++at) {
+    json["constraints"].push_back({{"expression", kernel.constraints[at].text()},
+                                   {"line", kernel.constraints[at].where().line},
+                                   {"removes", json_count(part.removed()[at])}});
+  }
+  return json;
+}
+
+void print(const Kernel& kernel, const KernelSpace& part) {
+  constexpr std::size_t most_shown = 12;
+  std::cout << formatted("\nKernel {}: {} valid of {:.0f}\n", kernel.name, part.size(), part.cartesian());
+  for (const Axis& axis : part.axes()) {
+    std::vector<std::string> shown;
+    for (const Value& value : std::span(axis.values).first(std::min(axis.values.size(), most_shown))) {
+      shown.push_back(value.text());
+    }
+    if (axis.values.size() > most_shown) shown.push_back(formatted("... ({} in all)", axis.values.size()));
+    std::cout << formatted("  {:<16} {}\n", axis.name, joined(shown));
+  }
+  for (std::size_t at = 0; at < kernel.constraints.size(); ++at) {
+    std::cout << formatted("  removes {:>8.0f} ({:4.1f}%)  {}\n", part.removed()[at],
+                           100 * part.removed()[at] / part.cartesian(), kernel.constraints[at].text());
+  }
+}
+
+}  // namespace
+
+int run_space(const SpaceFlags& flags, Output output) {
+  const std::uint64_t wanted = parse_count("--samples", flags.samples, 0, max_list_length);
+  const std::uint64_t seed = parse_count("--seed", flags.seed, 0);
+  const Recipe recipe = read_recipe(flags.problem.recipe);
+  const Selection selection = selection_of(flags.problem);
+  const Problem problem = make_problem(recipe, selection, device_for(recipe, selection));
+  const Stopwatch stopwatch;
+  const Space space(problem.kernels, problem.scope());
+  const Milliseconds build_time = stopwatch.elapsed();
+
+  std::vector<Configuration> samples;
+  const Permutation order(space.size(), seed);
+  while (samples.size() < std::min(wanted, space.size())) samples.push_back(space.at(order.at(samples.size())));
+
+  if (output == Output::json) {
+    Json json{{"recipe", recipe.id}, {"device", problem.device.id.text()}, {"cartesian", json_count(space.cartesian())},
+              {"valid", space.size()}, {"build_ms", build_time.count()}, {"kernels", Json::array()}, {"samples", Json::array()}};
+    for (std::size_t at = 0; at < problem.kernels.size(); ++at) {
+      json["kernels"].push_back(describe(problem.kernels[at], space.parts()[at]));
+    }
+    for (const auto& [kernel, parameters] : samples) {
+      json["samples"].push_back({{"kernel", kernel->name}, {"parameters", json_of(parameters)}});
+    }
+    std::cout << dump(json) << '\n';
+    return exit_success;
+  }
+  std::cout << formatted("{} on {} ({}): {} valid of {:.0f}, counted in {}\n", recipe.id, problem.device.id.text(),
+                         problem.device.name, space.size(), space.cartesian(), format_time(build_time));
+  for (std::size_t at = 0; at < problem.kernels.size(); ++at) print(problem.kernels[at], space.parts()[at]);
+  if (!samples.empty()) std::cout << "\nAt random:\n";
+  for (const auto& [kernel, parameters] : samples) {
+    std::cout << formatted("  {}  {}\n", kernel->name, format_assignments(parameters));
+  }
+  return exit_success;
+}
+
+}  // namespace burnish::cli

@@ -1,0 +1,192 @@
+#include "compile/drafter.hpp"
+
+#include <algorithm>
+
+#include "compile/pocl.hpp"
+#include "core/format.hpp"
+#include "expr/lexer.hpp"
+#include "plan/resolve.hpp"
+
+namespace burnish {
+namespace {
+
+// A value goes into one line of source, and must not end that line or swallow the next.
+void require_one_line(const std::string& text, const Location& where) {
+  const bool has_control = std::ranges::any_of(text, [](unsigned char c) { return c < ' '; });
+  if (has_control || trimmed(text).ends_with('\\') || text.find("/*") != std::string::npos ||
+      text.find("//") != std::string::npos) {
+    throw InputError(where, formatted("'{}' goes into source code, so it may hold no line break, "
+                                      "comment or final backslash",
+                                      printable(text, 100)));
+  }
+}
+
+// The preprocessor cannot compare words, so BORDER=wrap also defines BORDER_wrap.
+Macros macros_of(const Configuration& configuration, const Scope& scope) {
+  Macros macros;
+  const auto define = [&](const std::string& name, const Value& value, const Location& where) {
+    if (value.kind() == Value::Kind::list) throw InputError(where, formatted("'{}' cannot be a list", name));
+    const std::string text = c_spelling(value);
+    require_one_line(text, where);
+    macros[name] = text;
+    if (is_identifier(text)) macros.try_emplace(formatted("{}_{}", name, text), "1");
+  };
+  const Kernel& kernel = *configuration.kernel;
+  for (std::size_t at = 0; at < kernel.parameters.size(); ++at) {
+    const auto& [name, value] = configuration.parameters[at];
+    define(name, value, kernel.parameters[at].values.front().where());
+  }
+  for (const auto& [name, value] : kernel.defines) define(name, value.evaluate(scope), value.where());
+  return macros;
+}
+
+// Options can add include folders, force headers in and link files, all of which a binary needs.
+SearchPath search_path_of(const Unit& unit, const Toolchain& toolchain) {
+  SearchPath search{.user = {unit.source_folder}, .system = toolchain.include_folders};
+  search.user.insert(search.user.end(), unit.include_folders.begin(), unit.include_folders.end());
+  const auto add_file = [&](const std::string& name) {
+    search.extra_files.insert(search.extra_files.end(), {name, (unit.working_folder / name).string()});
+  };
+  for (std::size_t at = 0; at < unit.options.size(); ++at) {
+    const std::string& option = unit.options[at];
+    const auto value_of = [&](std::initializer_list<std::string_view> flags) -> std::optional<std::string> {
+      for (const std::string_view flag : flags) {
+        if (!option.starts_with(flag)) continue;
+        const std::size_t start = option.find_first_not_of("= ", flag.size());
+        if (start != std::string::npos) return option.substr(start);
+        if (at + 1 < unit.options.size()) return unit.options[++at];
+      }
+      return std::nullopt;
+    };
+    if (const auto folder = value_of({"-I", "-L", "-isystem", "-iquote", "-idirafter", "--include-path"})) {
+      search.user.push_back(unit.working_folder / *folder);
+    } else if (const auto file = value_of({"-include", "-imacros", "--pre-include", "@"})) {
+      add_file(*file);
+    } else if (const auto library = value_of({"-l"})) {
+      add_file(formatted("lib{}.a", *library));
+      add_file(formatted("lib{}.so", *library));
+    } else if (option[0] != '-') {
+      add_file(option);
+    }
+  }
+  return search;
+}
+
+void require_declared(const std::string& entry, const SourceTree& tree, const Stage& stage) {
+  std::string name = entry.substr(0, entry.find('<'));
+  name = trimmed(name.substr(name.rfind(':') + 1));
+  if (is_identifier(name) && tree.may_declare(name)) return;
+  throw InputError(stage.entry_where, formatted("in {}: {}", stage.source.path.filename().string(),
+                                                unknown_name("entry", name, tree.words())));
+}
+
+std::size_t position_of(std::vector<std::string>& items, const std::string& item) {
+  const auto at = static_cast<std::size_t>(std::ranges::find(items, item) - items.begin());
+  if (at == items.size()) items.push_back(item);
+  return at;
+}
+
+bool follows_ticks(const Expression& expression, const Program& program) {
+  return program.clock && (expression.mentions("step") || expression.mentions("time"));
+}
+
+Digest digest_of_draft(const Draft& draft, const Kernel& kernel) {
+  Hasher hasher;
+  hasher.add(kernel.name, draft.program.clock.has_value());
+  std::vector<NamedValue> parameters = draft.program.parameters;
+  std::ranges::sort(parameters, {}, &NamedValue::name);
+  for (const auto& [name, value] : parameters) hasher.add(name, value.repr());
+  for (const Unit& unit : draft.units) hasher.add(unit.key);
+  for (const BufferSpec& buffer : draft.program.buffers) add_to(hasher, buffer);
+  for (const ProgramStage& stage : draft.program.stages) {
+    add_to(hasher.add(stage.binary, stage.entry), stage.spec);
+  }
+  return hasher.digest();
+}
+
+}  // namespace
+
+Drafter::Drafter(const Recipe& recipe, Scope shape, DeviceInfo device, Toolchain toolchain)
+    : recipe_(&recipe),
+      shape_(std::move(shape)),
+      device_(std::move(device)),
+      toolchain_(std::move(toolchain)),
+      folder_(std::filesystem::absolute(recipe.path).parent_path()) {}
+
+Draft Drafter::draft(const Configuration& configuration) {
+  const Kernel& kernel = *configuration.kernel;
+  Draft draft{.program = {.parameters = configuration.parameters}};
+  Scope scope(&shape_, configuration.parameters);
+  if (recipe_->clock && kernel.follows_clock) {
+    draft.program.clock = recipe_->clock;
+    set_clock(scope, *recipe_->clock, 0);
+  }
+  Unit common{.device = device_, .working_folder = folder_, .include_folders = kernel.includes};
+  for (const TextTemplate& option : kernel.options) {
+    if (std::string text = option.render(scope); !text.empty()) common.options.push_back(std::move(text));
+  }
+  std::vector<const SourceTree*> trees;  // One for each unit.
+  for (const Stage& stage : kernel.stages) add_stage(stage, scope, common, draft, trees);
+
+  const Macros macros = macros_of(configuration, scope);
+  for (std::size_t at = 0; at < draft.units.size(); ++at) {
+    Unit& unit = draft.units[at];
+    unit.macros = trees[at]->macros_that_matter(
+        macros, formatted("{}\n{}", joined(unit.entries, "\n"), joined(unit.options, "\n")));
+    unit.leading_headers = trees[at]->leading_headers(unit.macros);
+    unit.key = key_of(unit, toolchain_, trees[at]->digest());
+  }
+  for (const Buffer& buffer : recipe_->buffers) {
+    const auto uses_it = [&](const ProgramStage& stage) {
+      return std::ranges::count(stage.spec.buffers(), buffer.spec.name) > 0;
+    };
+    if (buffer.spec.access != Access::scratch || std::ranges::any_of(draft.program.stages, uses_it)) {
+      draft.program.buffers.push_back(buffer.spec);
+    }
+  }
+  draft.digest = digest_of_draft(draft, kernel);
+  return draft;
+}
+
+void Drafter::add_stage(const Stage& stage, const Scope& scope, const Unit& common, Draft& draft,
+                        std::vector<const SourceTree*>& trees) {
+  const bool runs_at_first = !stage.spec.when || stage.spec.when->holds(scope);
+  if (!runs_at_first && !follows_ticks(*stage.spec.when, draft.program)) return;
+
+  Unit unit = common;
+  unit.source_folder = stage.source.path.parent_path();
+  const SourceTree& tree = tree_for(stage.source, unit);
+  const auto binary = static_cast<std::size_t>(std::ranges::find(trees, &tree) - trees.begin());
+  if (binary == trees.size()) {
+    unit.file_name = stage.source.path.filename().string();
+    unit.text = tree.text();
+    trees.push_back(&tree);
+    draft.units.push_back(std::move(unit));
+  }
+  Unit& target = draft.units[binary];
+  const std::string entry = stage.entry.render(scope);
+  require_one_line(entry, stage.entry_where);
+  require_declared(entry, tree, stage);
+  draft.program.stages.push_back(
+      {.spec = stage.spec, .binary = binary, .entry = position_of(target.entries, entry)});
+  for (const auto& [symbol, buffer] : stage.spec.symbols) position_of(target.symbols, symbol);
+
+  if (!runs_at_first) return;
+  try {
+    const auto shape = opencl::pocl_launch_shape(device_, resolve_geometry(stage.spec, scope, device_));
+    if (shape) position_of(target.launch_shapes, *shape);
+  } catch (const DeviceError& error) {
+    draft.refusal = error.what();
+  }
+}
+
+const SourceTree& Drafter::tree_for(const DataFile& source, const Unit& unit) {
+  const SearchPath search = search_path_of(unit, toolchain_);
+  return trees_.try_emplace({source.path, search}, source, search).first->second;
+}
+
+void Drafter::require_sources_unchanged() const {
+  for (const auto& [key, tree] : trees_) tree.require_unchanged();
+}
+
+}  // namespace burnish

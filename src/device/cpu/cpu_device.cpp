@@ -1,0 +1,134 @@
+#include "device/cpu/cpu_device.hpp"
+
+#include <dlfcn.h>
+
+#include <cfenv>
+#include <cstring>
+#include <map>
+
+#include "core/format.hpp"
+#include "device/argument_pack.hpp"
+#include "device/host.hpp"
+
+namespace burnish {
+namespace {
+
+using Entry = void (*)(void* const*);
+using SetThreads = void (*)(int);
+
+class CpuMemory final : public Memory {
+ public:
+  explicit CpuMemory(std::size_t bytes) : pages_(bytes) {}
+  std::byte* host_address() override { return pages_.address(); }
+
+ private:
+  GuardedPages pages_;
+};
+
+std::byte* address_of(Span span) {
+  return span.memory == nullptr ? nullptr : span.memory->host_address() + span.offset;
+}
+
+struct CpuFunction final : Function {
+  Entry entry = nullptr;
+  SetThreads set_threads = nullptr;  // Null if the code does not use OpenMP.
+};
+
+class CpuModule final : public Module {
+ public:
+  explicit CpuModule(std::string_view binary) : file_(create_memory_file("kernel")) {
+    if (!write_all(file_.get(), binary)) throw_errno("load a kernel");
+    handle_ = ::dlopen(file_.path().c_str(), RTLD_NOW | RTLD_LOCAL);
+    if (handle_ == nullptr) throw DeviceError(::dlerror());
+    std::fesetenv(FE_DFL_ENV);  // Code built with -ffast-math may turn on flush-to-zero as it loads.
+
+    // The OpenMP runtime's threads outlive the kernel, so the runtime must too.
+    void* set_threads = ::dlsym(handle_, "omp_set_num_threads");
+    Dl_info runtime{};
+    if (set_threads != nullptr && ::dladdr(set_threads, &runtime) != 0) {
+      ::dlopen(runtime.dli_fname, RTLD_NOW | RTLD_NOLOAD | RTLD_NODELETE);
+    }
+    set_threads_ = reinterpret_cast<SetThreads>(set_threads);
+  }
+
+  ~CpuModule() override {
+    ::dlclose(handle_);
+    // Some objects cannot unload. Were the descriptor reused, the loader would know its name and
+    // hand this code to the next candidate.
+    if (::dlopen(file_.path().c_str(), RTLD_NOW | RTLD_NOLOAD) != nullptr) file_.release();
+  }
+
+  Function& function(const std::string& name) override {
+    CpuFunction& function = functions_[name];
+    function.entry = reinterpret_cast<Entry>(::dlsym(handle_, name.c_str()));
+    function.set_threads = set_threads_;
+    if (function.entry == nullptr) throw DeviceError(formatted("the binary has no {}", name));
+    return function;
+  }
+
+ private:
+  Descriptor file_;
+  void* handle_ = nullptr;
+  SetThreads set_threads_ = nullptr;
+  std::map<std::string, CpuFunction> functions_;
+};
+
+class CpuDevice final : public Device {
+ public:
+  explicit CpuDevice(DeviceInfo info) : info_(std::move(info)) {}
+
+  const DeviceInfo& info() const override { return info_; }
+
+  std::unique_ptr<Module> load(std::string_view binary) override {
+    return std::make_unique<CpuModule>(binary);
+  }
+  std::unique_ptr<Memory> allocate(std::size_t bytes) override {
+    return std::make_unique<CpuMemory>(bytes);
+  }
+
+  void copy_in(Span to, const std::byte* from) override {
+    std::memcpy(address_of(to), from, to.bytes);
+  }
+  void copy_out(std::byte* to, Span from) override { std::memcpy(to, address_of(from), from.bytes); }
+  void copy(Span to, Span from) override { copy_out(address_of(to), from); }
+
+  void fill(Span to, const Rows& rows, Scalar value) override {
+    const std::size_t size = size_of(value.type);
+    for (std::size_t row = 0; row < rows.rows; ++row) {
+      std::byte* start = address_of(to) + (rows.offset + row * rows.pitch) * size;
+      fill_elements({start, rows.length * size}, value);
+    }
+  }
+
+  void launch(Function& function, const Geometry& geometry,
+              std::span<const Argument> arguments) override {
+    const auto& target = static_cast<CpuFunction&>(function);
+    if (target.set_threads != nullptr) {
+      target.set_threads(static_cast<int>(std::min(geometry.threads, info_.cores)));
+    }
+    target.entry(arguments_.pack(arguments, [](Span span) { return reinterpret_cast<std::uintptr_t>(address_of(span)); }));
+  }
+
+  Seconds time(const std::function<void()>& enqueue) override {
+    const Stopwatch stopwatch;
+    enqueue();
+    const Seconds elapsed = stopwatch.elapsed();
+    wait();
+    return elapsed;
+  }
+
+  // A kernel's rounding mode must not reach our checks or the next kernel.
+  void wait() override { std::fesetenv(FE_DFL_ENV); }
+
+ private:
+  DeviceInfo info_;
+  ArgumentPack arguments_;
+};
+
+}  // namespace
+
+std::unique_ptr<Device> open_cpu_device(const DeviceInfo& info) {
+  return std::make_unique<CpuDevice>(info);
+}
+
+}  // namespace burnish

@@ -1,0 +1,70 @@
+#include "device/host.hpp"
+
+#include <sched.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <sstream>
+
+#include "core/format.hpp"
+#include "device/device.hpp"
+
+namespace burnish {
+namespace {
+
+std::istringstream control_group_file(const char* name) {
+  return std::istringstream(try_read_file(Path("/sys/fs/cgroup") / name, 100).value_or(""));
+}
+
+}  // namespace
+
+std::int64_t usable_cores() {
+  cpu_set_t allowed;
+  std::int64_t cores = ::sched_getaffinity(0, sizeof allowed, &allowed) == 0
+                           ? CPU_COUNT(&allowed)
+                           : ::sysconf(_SC_NPROCESSORS_ONLN);
+  std::int64_t quota = 0;
+  std::int64_t period = 0;
+  if (control_group_file("cpu.max") >> quota >> period && period > 0) {
+    cores = std::min(cores, (quota + period - 1) / period);
+  }
+  return std::max<std::int64_t>(cores, 1);
+}
+
+std::int64_t usable_memory() {
+  const std::int64_t installed = ::sysconf(_SC_PHYS_PAGES) * ::sysconf(_SC_PAGESIZE);
+  std::int64_t limit = 0;
+  return control_group_file("memory.max") >> limit ? std::min(installed, limit) : installed;
+}
+
+GuardedPages::GuardedPages(std::size_t bytes) {
+  const auto page = static_cast<std::size_t>(::sysconf(_SC_PAGESIZE));
+  const std::size_t usable = round_up(bytes, page);
+  const std::size_t guard = std::max(usable, 256 * page);  // An index that is twice too large.
+  try {
+    mapping_.emplace(usable + 2 * guard, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1);
+    std::byte* start = mapping_->bytes().data() + guard;
+    if (::mprotect(start, usable, PROT_READ | PROT_WRITE) != 0) {
+      throw_errno(formatted("allocate {}", format_bytes(bytes)));
+    }
+    ::madvise(start, usable, MADV_HUGEPAGE);
+    address_ = start + usable - round_up(bytes, allocation_alignment);
+  } catch (const SystemError& error) {
+    throw DeviceError(error.what());
+  }
+}
+
+void evict_from_caches(std::span<const std::byte> range) {
+  constexpr std::size_t line = 64;
+  for (std::size_t at = 0; at < range.size(); at += line) {
+#ifdef __aarch64__
+    asm volatile("dc civac, %0" : : "r"(&range[at]) : "memory");
+#else
+    __builtin_ia32_clflush(&range[at]);
+#endif
+  }
+  __sync_synchronize();
+}
+
+}  // namespace burnish

@@ -1,0 +1,33 @@
+// The machine that we run on: what this process may use of it, and its memory.
+#pragma once
+
+#include <cstdint>
+#include <span>
+
+#include "core/files.hpp"
+
+namespace burnish {
+
+// Both respect the affinity mask and the container's limits.
+std::int64_t usable_cores();
+std::int64_t usable_memory();
+
+// Memory between two ranges that fault when touched. Throws a DeviceError if there is none.
+class GuardedPages {
+ public:
+  explicit GuardedPages(std::size_t bytes);
+  std::byte* address() const { return address_; }
+
+ private:
+  std::optional<Mapping> mapping_;
+  std::byte* address_ = nullptr;
+};
+
+// Writes the range back and drops it from every core's caches.
+void evict_from_caches(std::span<const std::byte> range);
+
+constexpr std::size_t round_up(std::size_t size, std::size_t multiple) {
+  return (size + multiple - 1) / multiple * multiple;
+}
+
+}  // namespace burnish

@@ -1,0 +1,11 @@
+// The OpenCL backend. A binary is what the driver gave for a built program.
+#pragma once
+
+#include "device/device.hpp"
+
+namespace burnish {
+
+std::vector<DeviceInfo> list_opencl_devices();
+std::unique_ptr<Device> open_opencl_device(const DeviceInfo& info);
+
+}  // namespace burnish

@@ -1,0 +1,22 @@
+// What a right answer is, beyond the expected values: how close is close enough.
+#pragma once
+
+#include "measure/compare.hpp"
+#include "measure/fixture.hpp"
+
+namespace burnish {
+
+struct Expectation {
+  Tolerance tolerance{};
+  double peak = 0;  // The largest finite magnitude expected.
+};
+
+struct Baseline {
+  std::vector<Expectation> buffers{};  // One for each of the workload's; an input's is exact.
+  Seconds reference_time{};
+};
+
+// Derives the tolerances that the recipe leaves out, and refuses one that would pass zeros.
+std::vector<Expectation> derive_expectations(const Workload& workload, const Fixture& fixture);
+
+}  // namespace burnish

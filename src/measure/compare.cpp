@@ -1,0 +1,139 @@
+#include "measure/compare.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+
+namespace burnish {
+namespace {
+
+// Calls `visit` with the elements as floats or doubles. False for integers that those cannot hold.
+template <class Visit>
+bool view_as_reals(ElementType type, Visit visit) {
+  const auto as = [&]<class Stored>(Stored, auto convert) {
+    visit([convert](const std::byte* elements, std::size_t at) {
+      return convert(reinterpret_cast<const Stored*>(elements)[at]);
+    });
+    return true;
+  };
+  const auto to_float = [](auto number) { return static_cast<float>(number); };
+  const auto to_double = [](auto number) { return static_cast<double>(number); };
+  switch (type) {
+    case ElementType::i8: return as(std::int8_t{}, to_float);
+    case ElementType::u8: return as(std::uint8_t{}, to_float);
+    case ElementType::i16: return as(std::int16_t{}, to_float);
+    case ElementType::u16: return as(std::uint16_t{}, to_float);
+    case ElementType::i32: return as(std::int32_t{}, to_double);
+    case ElementType::u32: return as(std::uint32_t{}, to_double);
+    case ElementType::f16: return as(std::uint16_t{}, half_to_float);
+    case ElementType::bf16: return as(std::uint16_t{}, bfloat_to_float);
+    case ElementType::f32: return as(float{}, to_float);
+    case ElementType::f64: return as(double{}, to_double);
+    default: return false;
+  }
+}
+
+// A loop that vectorises. It may doubt a right block, and never passes a wrong one.
+bool is_clearly_close(ElementType type, const std::byte* got, const std::byte* want, std::size_t count,
+                      const Tolerance& tolerance) {
+  unsigned close = 0;
+  view_as_reals(type, [&](auto load) {
+    using Real = decltype(load(got, 0));
+    const auto absolute = static_cast<Real>(tolerance.narrowest_absolute * clear_margin);
+    const auto relative = static_cast<Real>(tolerance.relative * clear_margin);
+    unsigned sum = 0;
+    for (std::size_t at = 0; at < count; ++at) {
+      const Real wanted = load(want, at);
+      const Real value = load(got, at);
+      sum += static_cast<unsigned>(std::abs(value - wanted) < absolute + relative * std::abs(wanted)) |
+             static_cast<unsigned>(value == wanted);
+    }
+    close = sum;
+  });
+  return close == count;
+}
+
+bool is_close(Exact got, Exact want, double absolute, double relative) {
+  if (std::isnan(want)) return std::isnan(got);
+  if (std::isinf(want)) return got == want;
+  return std::abs(got - want) <= absolute + relative * std::abs(want);
+}
+
+}  // namespace
+
+BlockScale scale_of(ElementType type, const std::byte* elements, std::size_t count) {
+  BlockScale scale;
+  const auto scan = [&](auto load) {
+    for (std::size_t at = 0; at < count; ++at) {
+      const auto magnitude = static_cast<double>(std::abs(load(elements, at)));
+      scale.has_nan = scale.has_nan || std::isnan(magnitude);
+      if (magnitude == 0 || !std::isfinite(magnitude)) continue;
+      scale.peak = std::max(scale.peak, magnitude);
+      ++scale.nonzeros;
+    }
+  };
+  if (!view_as_reals(type, scan)) {
+    scan([&](const std::byte* start, std::size_t at) { return decode(type, start + at * size_of(type)); });
+  }
+  return scale;
+}
+
+double widest_absolute_for(ElementType type, BlockScale block) {
+  constexpr std::size_t fewest_nonzeros = 8;  // Fewer may be rounding errors among zeros.
+  if (block.nonzeros < fewest_nonzeros) return HUGE_VAL;
+  return std::max(block.peak / 16, traits_of(type).smallest_normal);
+}
+
+void for_each_block(const Layout& layout, const std::function<void(std::size_t, std::size_t)>& visit) {
+  layout.for_each_run([&](std::size_t start, std::size_t length) {
+    for (std::size_t done = 0; done < length; done += comparison_block) {
+      visit(start + done, std::min(comparison_block, length - done));
+    }
+  });
+}
+
+Mismatch compare(const PlannedBuffer& buffer, const std::byte* got, const std::byte* want,
+                 const Tolerance& tolerance) {
+  const ElementType type = buffer.type;
+  const std::size_t size = size_of(type);
+  Mismatch mismatch;
+  for_each_block(buffer.layout, [&](std::size_t start, std::size_t length) {
+    const std::byte* block = want + start * size;
+    if (std::memcmp(got + start * size, block, length * size) == 0 ||
+        is_clearly_close(type, got + start * size, block, length, tolerance)) {
+      return;
+    }
+    const double absolute = std::clamp(widest_absolute_for(type, scale_of(type, block, length)),
+                                       tolerance.narrowest_absolute, tolerance.absolute);
+    for (std::size_t at = start; at < start + length; ++at) {
+      if (is_close(decode(type, got + at * size), decode(type, want + at * size), absolute, tolerance.relative)) {
+        continue;
+      }
+      if (mismatch.count++ == 0) mismatch.first = at;
+    }
+  });
+  return mismatch;
+}
+
+std::optional<std::size_t> find_other_than(std::span<const std::byte> elements, Scalar value) {
+  const std::size_t size = size_of(value.type);
+  const auto differs = [&](std::size_t at) { return std::memcmp(&elements[at * size], value.data(), size) != 0; };
+  // All are the same if each equals the one before it.
+  if (elements.empty() ||
+      (!differs(0) && std::memcmp(elements.data(), elements.data() + size, elements.size() - size) == 0)) {
+    return std::nullopt;
+  }
+  std::size_t at = 0;
+  while (at + 1 < elements.size() / size && !differs(at)) ++at;
+  return at;
+}
+
+std::vector<std::byte> used_offsets(const Layout& layout) {
+  std::vector<std::byte> used(layout.extent());
+  layout.for_each_run([&](std::size_t offset, std::size_t length) {
+    std::fill_n(used.data() + offset, length, std::byte{1});
+  });
+  return used;
+}
+
+}  // namespace burnish

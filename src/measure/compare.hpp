@@ -1,0 +1,48 @@
+// Compares an output with what is expected, on the host. Its word is final.
+#pragma once
+
+#include "plan/plan.hpp"
+
+namespace burnish {
+
+// |got - want| <= absolute + relative * |want|. A NaN or an infinity matches only its like.
+struct Tolerance {
+  double absolute = 0;
+  double relative = 0;
+  // A derived tolerance narrows, down to this, over blocks whose values are all tiny.
+  double narrowest_absolute = 0;
+};
+
+constexpr std::size_t comparison_block = 256;
+
+// Quick tests shrink the tolerance by this much, so that their own rounding passes nothing wrong.
+constexpr double clear_margin = 1 - 1e-5;
+
+struct BlockScale {
+  double peak = 0;  // The largest finite magnitude.
+  std::size_t nonzeros = 0;
+  bool has_nan = false;
+};
+BlockScale scale_of(ElementType type, const std::byte* elements, std::size_t count);
+
+// The most that `absolute` can be, if zeros are not to pass for such a block.
+double widest_absolute_for(ElementType type, BlockScale block);
+
+void for_each_block(const Layout& layout,
+                    const std::function<void(std::size_t offset, std::size_t length)>& visit);
+
+struct Mismatch {
+  std::size_t count = 0;
+  std::size_t first = 0;  // An offset in elements.
+};
+
+Mismatch compare(const PlannedBuffer& buffer, const std::byte* got, const std::byte* want,
+                 const Tolerance& tolerance);
+
+// The first element that is not `value`, bit for bit.
+std::optional<std::size_t> find_other_than(std::span<const std::byte> elements, Scalar value);
+
+// For a buffer with gaps, 1 at each element's offset and 0 in the gaps.
+std::vector<std::byte> used_offsets(const Layout& layout);
+
+}  // namespace burnish

@@ -1,0 +1,44 @@
+// A buffer on a device, between two bands of a known value that no kernel may change.
+#pragma once
+
+#include "measure/trial.hpp"
+#include "plan/plan.hpp"
+
+namespace burnish {
+
+class GuardedBuffer {
+ public:
+  // `index` is its place among a plan's buffers.
+  GuardedBuffer(Device& device, PlannedBuffer spec, std::size_t index);
+
+  const PlannedBuffer& spec() const { return spec_; }
+  Span whole() const { return {.memory = memory_.get(), .bytes = total_bytes_}; }
+  Span data() const { return whole().part(front_bytes_, spec_.bytes()); }
+  Scalar guard() const { return guard_; }
+
+  // Fills the data and its gaps.
+  void poison(Scalar value);
+  Scalar gap_value() const { return gap_value_; }
+  std::span<const std::byte> used_offsets() const { return used_offsets_; }  // Empty if no gaps.
+
+  // The data as it is now, and whether all around it is intact. `staging` may back the view.
+  struct View {
+    std::span<const std::byte> data;
+    Verdict surroundings;
+  };
+  View view(std::vector<std::byte>& staging) const;
+
+ private:
+  Verdict check_surroundings(std::span<const std::byte> all) const;
+
+  Device* device_;
+  PlannedBuffer spec_;
+  Scalar guard_;
+  Scalar gap_value_;
+  std::size_t front_bytes_;
+  std::size_t total_bytes_;
+  std::unique_ptr<Memory> memory_;
+  std::vector<std::byte> used_offsets_;
+};
+
+}  // namespace burnish

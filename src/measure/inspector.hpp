@@ -1,0 +1,28 @@
+// Judges what a run left in the rig's buffers.
+#pragma once
+
+#include "measure/screen.hpp"
+
+namespace burnish {
+
+class Inspector {
+ public:
+  // With no expectations, it checks all but the outputs' values.
+  Inspector(Rig& rig, std::vector<Expectation> expectations, const ScreenBinaries& screens);
+
+  // Against the rig's present input set. Damage to memory outranks a wrong result.
+  Verdict inspect(std::span<const GuardedBuffer> scratch);
+
+  // Checks the check: right outputs must pass it, and one bad element in any of them must not.
+  void test_itself();
+
+ private:
+  Verdict examine(const Inspection& inspection);
+
+  Rig* rig_;
+  std::vector<Expectation> expectations_;
+  Screen screen_;
+  std::vector<std::byte> staging_;
+};
+
+}  // namespace burnish

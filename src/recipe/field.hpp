@@ -1,0 +1,54 @@
+// Typed access to a TOML document, where every mistake is reported with its file and line.
+#pragma once
+
+#include <initializer_list>
+#include <memory>
+
+#include "recipe/recipe.hpp"
+
+namespace burnish {
+
+// A value, an array or a table, with the key that holds it. It keeps its document alive.
+class Field {
+ public:
+  static Field read_document(const Path& path);
+
+  const std::string& key() const { return key_; }
+  Location where() const;
+  [[noreturn]] void fail(std::string_view cause) const;
+
+  bool is_table() const;
+  bool is_array() const;
+  bool is_string() const;
+
+  std::vector<Field> entries() const;  // A table's, in the file's order.
+  std::vector<Field> items(std::size_t limit = max_recipe_items) const;
+  std::optional<Field> find(std::string_view key) const;
+  Field at(std::string_view key) const;
+  void allow_only(const std::vector<std::string>& keys) const;
+
+  // Of a table's member, which may be absent.
+  std::vector<Field> entries_of(std::string_view key) const;
+  std::vector<Field> items_of(std::string_view key) const;
+  std::optional<Expression> expression_of(std::string_view key) const;
+
+  std::string string() const;
+  bool boolean() const;
+  Value literal() const;
+  Expression expression() const;  // A string is parsed; a number or boolean stands for itself.
+  std::vector<Expression> expressions(std::size_t fewest, std::size_t most) const;
+  Path path() const;  // Relative to the document.
+  DataFile file() const;
+
+ private:
+  struct Document;
+  Field(std::shared_ptr<const Document> document, const void* node, std::string key)
+      : document_(std::move(document)), node_(node), key_(std::move(key)) {}
+  [[noreturn]] void fail_type(std::string_view wanted) const;
+
+  std::shared_ptr<const Document> document_;
+  const void* node_;  // A toml::node, hidden so that the library is compiled once.
+  std::string key_;
+};
+
+}  // namespace burnish

@@ -1,0 +1,177 @@
+#include "recipe/names.hpp"
+
+#include <algorithm>
+
+#include "core/format.hpp"
+
+namespace burnish {
+namespace {
+
+using Names = std::vector<std::string>;
+
+Names operator+(Names names, const Names& more) {
+  names.insert(names.end(), more.begin(), more.end());
+  return names;
+}
+
+bool contains(const Names& names, const std::string& name) {
+  return std::ranges::find(names, name) != names.end();
+}
+
+Names buffer_names(const Recipe& recipe) {
+  Names names;
+  for (const Buffer& buffer : recipe.buffers) names.push_back(buffer.spec.name);
+  return names;
+}
+
+class NameChecker {
+ public:
+  explicit NameChecker(const Recipe& recipe)
+      : recipe_(recipe),
+        shape_(names_of(recipe.choices) + names_of(device_values({}))),
+        scalars_(names_of(recipe.scalars)),
+        ticks_(recipe.clock ? Names{"step", "time"} : Names{}),
+        buffers_(buffer_names(recipe)) {}
+
+  void check_all() {
+    for (const Dimension& dimension : recipe_.dimensions) {
+      check(dimension.size, shape_);
+      shape_.push_back(dimension.name);
+    }
+    for (const ScalarSpec& scalar : recipe_.scalars) check_each(shape_, scalar.value, scalar.range);
+    for (const Buffer& buffer : recipe_.buffers) {
+      if (buffer.spec.access != Access::scratch) check(buffer.spec, shape_);
+      check(buffer.contents.range, shape_);
+      check(buffer.contents.fill, shape_ + Names{"i"});
+    }
+    check_each(shape_, recipe_.flops, recipe_.bytes);
+    if (recipe_.clock) {
+      check(recipe_.clock->steps, shape_);
+      check(recipe_.clock->dt, shape_ + scalars_);
+    }
+    if (recipe_.reference) check(*recipe_.reference);
+    for (const Kernel& kernel : recipe_.kernels) check(kernel);
+  }
+
+ private:
+  void check(const Expression& expression, const Names& known) const {
+    for (const std::string& name : expression.names()) {
+      if (contains(known, name)) continue;
+      if (contains(buffers_, name)) {
+        expression.fail(formatted("'{}' is a buffer, which can only stand alone as an argument", name));
+      }
+      if (contains(scalars_, name)) {
+        expression.fail(formatted("'{}' is a scalar, which only a launch's arguments can use", name));
+      }
+    }
+    expression.require_known(known);
+  }
+  void check(const Interval& range, const Names& known) const {
+    check_each(known, range.low, range.high);
+  }
+  void check(const TextTemplate& text, const Names& known) const {
+    for (const Expression& expression : text.expressions()) check(expression, known);
+  }
+  void check(const BufferSpec& buffer, const Names& known) const {
+    check_each(known, buffer.type, buffer.shape, buffer.strides, buffer.when, buffer.clear, buffer.align);
+  }
+  template <class Item>
+  void check(const std::optional<Item>& item, const Names& known) const {
+    if (item) check(*item, known);
+  }
+  template <class Item>
+  void check(const std::vector<Item>& items, const Names& known) const {
+    for (const Item& item : items) check(item, known);
+  }
+  template <class... Items>
+  void check_each(const Names& known, const Items&... items) const {
+    (check(items, known), ...);
+  }
+
+  void check(const Kernel& kernel) const {
+    Names taken = shape_ + scalars_ + ticks_ + buffers_;
+    for (const Parameter& parameter : kernel.parameters) {
+      const Location& where = parameter.values.front().where();
+      claim_name(taken, parameter.name, where);
+      if (kernel.defines.contains(parameter.name)) {
+        throw InputError(where, formatted("'{}' is both a parameter and defined", parameter.name));
+      }
+      check(parameter.values, shape_);
+    }
+    const Names known = shape_ + names_of(kernel.parameters);
+    check_each(known, kernel.constraints, kernel.options);
+    for (const auto& [name, value] : kernel.defines) check(value, known);
+    for (const Stage& stage : kernel.stages) {
+      check(stage.entry, known);
+      check_stage(stage.spec, known, kernel.follows_clock ? ticks_ : Names{});
+    }
+  }
+
+  void check_stage(const StageSpec& stage, const Names& known, const Names& ticks) const {
+    const Names in_launch = stage.once ? known : known + ticks;
+    check_each(in_launch, stage.grid, stage.block, stage.cluster, stage.shared_memory, stage.threads,
+               stage.when);
+    for (const ArgumentSpec& argument : stage.arguments) {
+      if (argument.kind == ArgumentSpec::Kind::buffer) continue;
+      const Names in_arguments = stage.once ? in_launch : in_launch + scalars_;
+      argument.expression.require_known(in_launch + scalars_ + buffers_);  // May suggest a buffer.
+      check(argument.expression, in_arguments);
+    }
+    for (const std::string& name : stage.buffers()) {
+      const BufferSpec& buffer = require_buffer(recipe_, name, stage.where).spec;
+      if (buffer.access == Access::scratch) check(buffer, known);
+      if (stage.once && !buffer.fixed && (buffer.access != Access::scratch || buffer.clear)) {
+        throw InputError(stage.where, formatted("'{}' runs once, so it may use only buffers with "
+                                                "fixed = true and uncleared scratch, not '{}'",
+                                                stage.name, name));
+      }
+    }
+  }
+
+  const Recipe& recipe_;
+  Names shape_;
+  Names scalars_;
+  Names ticks_;
+  Names buffers_;
+};
+
+}  // namespace
+
+void check_names(const Recipe& recipe) { NameChecker(recipe).check_all(); }
+
+void claim_name(Names& taken, const std::string& name, const Location& where) {
+  if (contains(taken, name)) throw InputError(where, formatted("the name '{}' is already taken", name));
+  taken.push_back(name);
+}
+
+const Buffer* find_buffer(const Recipe& recipe, std::string_view name) {
+  const auto found = std::ranges::find_if(
+      recipe.buffers, [&](const Buffer& buffer) { return buffer.spec.name == name; });
+  return found == recipe.buffers.end() ? nullptr : &*found;
+}
+
+const Buffer& require_buffer(const Recipe& recipe, std::string_view name, const Location& where) {
+  if (const Buffer* buffer = find_buffer(recipe, name)) return *buffer;
+  throw InputError(where, unknown_name("buffer", name, buffer_names(recipe)));
+}
+
+std::vector<NamedValue> device_values(const DeviceInfo& device) {
+  std::vector<NamedValue> values;
+  const auto add = [&](const char* name, const auto& value) {
+    values.push_back({.name = formatted("device.{}", name), .value = Value(value)});
+  };
+  add("backend", name_of(device.id.backend));
+  add("name", device.name);
+  add("is_gpu", !device.is_host);
+  add("cores", device.cores);
+  add("max_threads", device.max_threads);
+  add("warp_size", device.warp_size);
+  add("vector_bytes", device.vector_bytes);
+  add("shared_bytes", device.shared_bytes);
+  add("cache_bytes", device.cache_bytes);
+  add("memory_bytes", device.memory_bytes);
+  add("compute_capability", device.compute_capability);
+  return values;
+}
+
+}  // namespace burnish

@@ -1,0 +1,20 @@
+// Which names a recipe's expressions may use where.
+#pragma once
+
+#include "recipe/recipe.hpp"
+
+namespace burnish {
+
+// Checks every expression, whether or not a run would reach it. Throws InputError.
+void check_names(const Recipe& recipe);
+
+// Adds a name that is not yet taken.
+void claim_name(std::vector<std::string>& taken, const std::string& name, const Location& where);
+
+const Buffer* find_buffer(const Recipe& recipe, std::string_view name);
+const Buffer& require_buffer(const Recipe& recipe, std::string_view name, const Location& where);
+
+// device.cores and the rest.
+std::vector<NamedValue> device_values(const DeviceInfo& device);
+
+}  // namespace burnish

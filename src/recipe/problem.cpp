@@ -1,0 +1,174 @@
+#include "recipe/problem.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <unordered_set>
+
+#include "core/format.hpp"
+#include "core/random.hpp"
+#include "recipe/names.hpp"
+
+namespace burnish {
+namespace {
+
+// The last one wins.
+const Assignment* find_assignment(std::span<const Assignment> assignments, const std::string& name) {
+  const auto found = std::find_if(assignments.rbegin(), assignments.rend(),
+                                  [&](const Assignment& other) { return other.name == name; });
+  return found == assignments.rend() ? nullptr : &*found;
+}
+
+void require_known(std::span<const Assignment> assignments, const char* flag, const char* kind,
+                   std::span<const std::string> known) {
+  for (const Assignment& assignment : assignments) {
+    if (std::ranges::find(known, assignment.name) == known.end()) {
+      throw InputError({.file = flag}, unknown_name(kind, assignment.name, known));
+    }
+  }
+}
+
+// A listed value where the text spells one; else a word or a number, as the list has.
+Value parse_like(std::span<const Value> listed, const Assignment& assignment, const char* flag) {
+  const auto spelled = std::ranges::find(listed, assignment.text, &Value::text);
+  if (spelled != listed.end()) return *spelled;
+  if (listed.front().kind() == Value::Kind::string) return Value(assignment.text);
+  const Expression expression(assignment.text, {.file = formatted("{} {}", flag, assignment.name)});
+  const Value value = expression.evaluate(Scope());
+  const auto equal = std::ranges::find(listed, value);
+  if (equal != listed.end()) return *equal;
+  if (std::ranges::all_of(listed, &Value::is_integral)) return Value(expression.integer(Scope()));
+  return Value(static_cast<double>(expression.number(Scope())));
+}
+
+Value choose(const Choice& choice, const Assignment* assignment) {
+  if (assignment == nullptr) return choice.alternatives.front();
+  Value value = parse_like(choice.alternatives, *assignment, "--dim");
+  if (std::ranges::find(choice.alternatives, value) != choice.alternatives.end()) return value;
+  std::vector<std::string> known;
+  known.reserve(choice.alternatives.size());
+  for (const Value& alternative : choice.alternatives) known.push_back(alternative.text());
+  throw InputError({.file = "--dim " + choice.name}, unknown_name("alternative", assignment->text, known));
+}
+
+Expression overridden(const Expression& stated, const Assignment* assignment) {
+  if (assignment == nullptr) return stated;
+  return {assignment->text, {.file = "--dim " + assignment->name}};
+}
+
+// Another value of the scalar's range, both ends included.
+Value vary(const Value& usual, const Interval& range, const Scope& scope, Random& random) {
+  const Exact low = range.low.number(scope);
+  const Exact high = range.high.number(scope);
+  if (!std::isfinite(high - low) || low > high) range.low.fail("a range is [low, high], both finite");
+  if (!usual.is_integral() || !range.low.evaluate(scope).is_integral() ||
+      !range.high.evaluate(scope).is_integral()) {
+    return Value(random.between(static_cast<double>(low), static_cast<double>(high)));
+  }
+  if (low == high) return range.low.evaluate(scope);
+  const Exact drawn = low + static_cast<Exact>(random.below(static_cast<std::uint64_t>(high - low)));
+  return Value(static_cast<std::int64_t>(drawn == usual.exact() ? high : drawn));
+}
+
+void resolve_values(const Recipe& recipe, std::span<const Assignment> assignments, Problem& problem) {
+  Scope scope(nullptr, device_values(problem.device));
+  const auto add = [&](const std::string& name, const Value& value) {
+    problem.shape.push_back({.name = name, .value = scope.set(name, value)});
+  };
+  for (const Choice& choice : recipe.choices) {
+    add(choice.name, choose(choice, find_assignment(assignments, choice.name)));
+  }
+  for (const auto& [name, stated] : recipe.dimensions) {
+    const Expression size = overridden(stated, find_assignment(assignments, name));
+    if (size.integer(scope) < 0) size.fail(formatted("dimension '{}' cannot be negative", name));
+    add(name, Value(size.integer(scope)));
+  }
+  Random random(recipe.seed);
+  for (const auto& [name, stated, range] : recipe.scalars) {
+    const Expression expression = overridden(stated, find_assignment(assignments, name));
+    const Value usual = expression.evaluate(scope);
+    if (!usual.is_number()) expression.fail(formatted("scalar '{}' must be a number", name));
+    problem.scalars[0].push_back({.name = name, .value = usual});
+    problem.scalars[1].push_back({.name = name, .value = range ? vary(usual, *range, scope, random) : usual});
+  }
+  std::vector<std::string> known = names_of(problem.shape);
+  for (const ScalarSpec& scalar : recipe.scalars) known.push_back(scalar.name);
+  require_known(assignments, "--dim", "dimension, choice or scalar", known);
+}
+
+void pin_parameters(std::span<const Assignment> assignments, Problem& problem) {
+  const Scope scope = problem.scope();
+  std::vector<std::string> known;
+  for (Kernel& kernel : problem.kernels) {
+    for (Parameter& parameter : kernel.parameters) {
+      known.push_back(parameter.name);
+      if (const Assignment* pin = find_assignment(assignments, parameter.name)) {
+        const Value value = parse_like(values_of(parameter, scope), *pin, "--set");
+        parameter.values = {Expression(value, {.file = "--set " + pin->name})};
+      }
+    }
+  }
+  require_known(assignments, "--set", "parameter", known);
+}
+
+}  // namespace
+
+Scope Problem::scope_on(const DeviceInfo& other, std::size_t input_set) const {
+  Scope scope(nullptr, device_values(other));
+  for (const auto& [name, value] : shape) scope.set(name, value);
+  for (const auto& [name, value] : scalars.at(input_set)) scope.set(name, value);
+  return scope;
+}
+
+std::vector<Kernel> selected_kernels(const Recipe& recipe, const Selection& selection) {
+  const std::vector<std::string> known = names_of(recipe.kernels);
+  for (const std::string& name : selection.kernels) {
+    if (std::ranges::find(known, name) == known.end()) {
+      throw InputError({.file = "--kernel"}, unknown_name("kernel", name, known));
+    }
+  }
+  std::vector<Kernel> kernels = recipe.kernels;
+  std::erase_if(kernels, [&](const Kernel& kernel) {
+    return !selection.kernels.empty() &&
+           std::ranges::find(selection.kernels, kernel.name) == selection.kernels.end();
+  });
+  return kernels;
+}
+
+Problem make_problem(const Recipe& recipe, const Selection& selection, const DeviceInfo& device) {
+  Problem problem{.recipe = &recipe, .device = device, .kernels = selected_kernels(recipe, selection)};
+  std::erase_if(problem.kernels,
+                [&](const Kernel& kernel) { return kernel.backend != device.id.backend; });
+  if (problem.kernels.empty()) {
+    throw InputError({.file = recipe.path.string()},
+                     formatted("{} runs {} kernels, and {}", device.id.text(),
+                               language_of(device.id.backend),
+                               selection.kernels.empty() ? "the recipe has none" : "--kernel names none"));
+  }
+  resolve_values(recipe, selection.dimensions, problem);
+  pin_parameters(selection.parameters, problem);
+  return problem;
+}
+
+std::vector<Value> values_of(const Parameter& parameter, const Scope& scope) {
+  std::vector<Value> values;
+  std::unordered_set<std::string> seen;
+  std::size_t listed = 0;
+  for (const Expression& expression : parameter.values) {
+    const Value result = expression.evaluate(scope);
+    for (const Value& value : result.kind() == Value::Kind::list ? result.list() : std::span(&result, 1)) {
+      if (value.kind() == Value::Kind::list || (value.is_number() && !std::isfinite(value.exact()))) {
+        expression.fail("a parameter's values are finite numbers, booleans or strings");
+      }
+      if (++listed > max_list_length) {
+        expression.fail(formatted("a parameter may have at most {} values", max_list_length));
+      }
+      if (seen.insert(value.repr()).second) values.push_back(value);
+    }
+  }
+  if (values.empty()) {
+    parameter.values.front().fail(formatted("parameter '{}' has no values", parameter.name));
+  }
+  return values;
+}
+
+}  // namespace burnish

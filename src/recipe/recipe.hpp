@@ -1,0 +1,110 @@
+// A Recipe states one operation and the kernels that compute it. It is plain data.
+#pragma once
+
+#include "core/files.hpp"
+#include "plan/program.hpp"
+
+namespace burnish {
+
+constexpr std::size_t max_recipe_bytes = std::size_t{1} << 20;
+constexpr std::size_t max_recipe_items = 256;  // Of each kind: buffers, parameters, stages...
+
+struct Dimension {
+  std::string name{};
+  Expression size{};  // May use the dimensions before it.
+};
+
+struct Choice {
+  std::string name{};
+  std::vector<Value> alternatives{};  // The first is the default.
+};
+
+struct Interval {
+  Expression low{};
+  Expression high{};
+};
+
+struct ScalarSpec {
+  std::string name{};
+  Expression value{};
+  std::optional<Interval> range{};
+};
+
+struct StatedTolerance {
+  Location where{};
+  double absolute = 0;
+  double relative = 0;
+};
+
+struct DataFile {
+  Location where{};
+  Path path{};
+};
+
+// What a buffer holds in a check. An input with no `fill` and no `file` is random.
+struct Contents {
+  std::optional<Expression> fill{};
+  std::optional<Interval> range{};
+  std::optional<DataFile> file{};
+  std::optional<DataFile> expected{};
+  std::optional<StatedTolerance> tolerance{};
+};
+
+struct Buffer {
+  BufferSpec spec{};
+  Contents contents{};
+};
+
+struct Parameter {
+  std::string name{};
+  std::vector<Expression> values{};  // Each gives one value or a list of them.
+};
+
+struct Stage {
+  StageSpec spec{};
+  DataFile source{};
+  TextTemplate entry{};
+  Location entry_where{};
+};
+
+struct Kernel {
+  std::string name{};
+  Location where{};
+  Backend backend = Backend::cpu;
+  std::vector<Stage> stages{};
+  std::vector<Parameter> parameters{};
+  std::vector<Expression> constraints{};
+  std::map<std::string, Expression> defines{};  // What `specialize` names is among them.
+  std::vector<TextTemplate> options{};
+  std::vector<Path> includes{};
+  bool follows_clock = true;
+};
+
+struct Recipe {
+  Path path{};
+  std::string id{};
+  std::uint64_t seed = 0;
+  std::vector<Dimension> dimensions{};
+  std::vector<Choice> choices{};
+  std::vector<ScalarSpec> scalars{};
+  std::vector<Buffer> buffers{};
+  std::optional<Clock> clock{};
+  std::optional<Expression> flops{};
+  std::optional<Expression> bytes{};
+  std::optional<Kernel> reference{};
+  std::vector<Kernel> kernels{};
+};
+
+// Reads a TOML recipe and checks all that needs no device. Throws InputError.
+Recipe read_recipe(const Path& path);
+
+// The names of items that have one.
+template <class Items>
+std::vector<std::string> names_of(const Items& items) {
+  std::vector<std::string> names;
+  names.reserve(items.size());
+  for (const auto& item : items) names.push_back(item.name);
+  return names;
+}
+
+}  // namespace burnish

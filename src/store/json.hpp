@@ -1,0 +1,19 @@
+// Values as JSON, for the store's columns and for --json.
+#pragma once
+
+#include <nlohmann/json.hpp>
+
+#include "expr/value.hpp"
+
+namespace burnish {
+
+using Json = nlohmann::ordered_json;
+
+Json json_of(const Value& value);
+Json json_of(std::span<const NamedValue> values);
+std::vector<NamedValue> named_values_in(const Json& object);
+
+// On one line. Bytes that are not UTF-8, which a candidate can print, are replaced.
+std::string dump(const Json& json);
+
+}  // namespace burnish

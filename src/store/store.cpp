@@ -1,0 +1,144 @@
+#include "store/store.hpp"
+
+#include <charconv>
+
+#include "core/format.hpp"
+#include "store/json.hpp"
+
+namespace burnish {
+namespace {
+
+constexpr std::int64_t application_id = 0x4275726e;  // "Burn"
+constexpr const char* schema =
+#include "store/schema.sql.inc"
+    ;
+
+Cell flag(bool is_set) { return std::int64_t{is_set ? 1 : 0}; }
+Cell time_of(const Trial& trial) { return trial.is_ok() ? Cell(trial.time().count()) : Cell(); }
+
+std::vector<double> numbers_in(const std::string& text) { return Json::parse(text).get<std::vector<double>>(); }
+
+Digest digest_in(std::string_view hex) {
+  Digest digest;
+  const char* middle = hex.begin() + hex.size() / 2;
+  std::from_chars(hex.begin(), middle, digest.high, 16);
+  std::from_chars(middle, hex.end(), digest.low, 16);
+  return digest;
+}
+
+Trial read_trial(ResultRow& row) {
+  Trial trial;
+  trial.kernel = row.text();
+  trial.parameters = named_values_in(Json::parse(row.text()));
+  trial.digest = digest_in(row.text());
+  trial.verdict.outcome = find_outcome(row.text()).value_or(Outcome::crash);
+  trial.verdict.message = row.text();
+  trial.verdict.observed = numbers_in(row.text());
+  trial.samples.milliseconds = numbers_in(row.text());
+  if (const auto time = row.real()) trial.prepare_time = Milliseconds(*time);
+  trial.resources.registers = row.integer();
+  trial.resources.shared_bytes = row.integer();
+  trial.disturbance.throttled = row.integer() == 1;
+  trial.disturbance.shared = row.integer() == 1;
+  trial.compile_log = row.text();
+  trial.compile_time = Milliseconds(row.real().value_or(0));
+  trial.measure_time = Milliseconds(row.real().value_or(0));
+  trial.final_number = row.integer().value_or(0);
+  trial.final_samples.milliseconds = numbers_in(row.text());
+  return trial;
+}
+
+}  // namespace
+
+Store::Store(const Path& path) : database_(path) {
+  if (!is_set_up()) {
+    database_.transaction([&] {
+      if (is_set_up()) return;  // Another tuner was quicker.
+      database_.run_script(formatted("{} PRAGMA application_id = {}; PRAGMA user_version = {};", schema,
+                                     application_id, store_format_version));
+    });
+  }
+  // A commit survives the death of the process without waiting for the disk. A power cut can cost
+  // the last few trials, and never the store.
+  database_.run_script("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL");
+}
+
+bool Store::is_set_up() {
+  std::int64_t application = 0;
+  std::int64_t version = 0;
+  std::int64_t tables = 0;
+  database_.run(
+      "SELECT application_id, user_version, (SELECT count(*) FROM sqlite_master) "
+      "FROM pragma_application_id, pragma_user_version",
+      {}, [&](ResultRow& row) {
+        for (std::int64_t* column : {&application, &version, &tables}) *column = row.integer().value_or(0);
+      });
+  if (application == 0 && tables == 0) return false;
+  const Location file{.file = database_.path().string()};
+  if (application != application_id) throw InputError(file, "is some other program's database, not a store");
+  if (version != store_format_version) {
+    throw InputError(file, formatted("has format {}, and this version of Burnish reads format {}",
+                                     version, store_format_version));
+  }
+  return true;
+}
+
+std::int64_t Store::find_or_add(const ProblemRecord& problem) {
+  const DeviceInfo& device = problem.device;
+  database_.run(
+      "INSERT OR IGNORE INTO problems (digest, recipe, shape, backend, device, architecture, driver,"
+      " compiler, cache, verified) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+      {problem.digest.hex(), problem.recipe, dump(json_of(problem.shape)), name_of(device.id.backend),
+       device.name, device.architecture, device.driver, problem.compiler, problem.cache,
+       flag(problem.is_verified)});
+  return database_.integer("SELECT id FROM problems WHERE digest = ?", {problem.digest.hex()});
+}
+
+void Store::add(std::int64_t problem, Trial& trial) {
+  database_.run(
+      "INSERT INTO trials (problem, kernel, parameters, digest, outcome, message, observed, time_ms,"
+      " samples_ms, prepare_ms, registers, shared_bytes, throttled, shared_device, compile_log,"
+      " compile_ms, measure_ms) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+      {problem, trial.kernel, dump(json_of(trial.parameters)), trial.digest.hex(),
+       name_of(trial.verdict.outcome), trial.verdict.message, dump(trial.verdict.observed), time_of(trial),
+       dump(trial.samples.milliseconds), trial.prepare_time ? Cell(trial.prepare_time->count()) : Cell(),
+       cell_of(trial.resources.registers), cell_of(trial.resources.shared_bytes),
+       flag(trial.disturbance.throttled), flag(trial.disturbance.shared), trial.compile_log,
+       trial.compile_time.count(), trial.measure_time.count()});
+  trial.id = database_.last_row_id();
+}
+
+void Store::update(std::span<const Trial> trials) {
+  database_.transaction([&] {
+    for (const Trial& trial : trials) {
+      // A failure stands, even if another tuner's final has since seen the trial pass.
+      database_.run(
+          "UPDATE trials SET outcome = ?, message = ?, time_ms = ?, throttled = ?, shared_device = ?,"
+          " final_number = ?, final_samples_ms = ? WHERE id = ? AND outcome = 'ok'",
+          {name_of(trial.verdict.outcome), trial.verdict.message, time_of(trial),
+           flag(trial.disturbance.throttled), flag(trial.disturbance.shared), trial.final_number,
+           dump(trial.final_samples.milliseconds), trial.id});
+    }
+  });
+}
+
+Trial Store::load(std::int64_t id) {
+  std::optional<Trial> trial;
+  database_.run(
+      "SELECT kernel, parameters, digest, outcome, message, observed, samples_ms, prepare_ms,"
+      " registers, shared_bytes, throttled, shared_device, compile_log, compile_ms, measure_ms,"
+      " final_number, final_samples_ms FROM trials WHERE id = ?",
+      {id}, [&](ResultRow& row) { trial = read_trial(row); });
+  if (!trial) throw SystemError(formatted("store {}: trial {} has gone", database_.path().string(), id));
+  trial->id = id;
+  return std::move(*trial);
+}
+
+std::vector<std::int64_t> Store::trial_ids(std::int64_t problem) {
+  std::vector<std::int64_t> ids;
+  database_.run("SELECT id FROM trials WHERE problem = ? ORDER BY id", {problem},
+                [&](ResultRow& row) { ids.push_back(row.integer().value_or(0)); });
+  return ids;
+}
+
+}  // namespace burnish

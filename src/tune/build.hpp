@@ -1,0 +1,32 @@
+// A configuration on its way through the compilers.
+#pragma once
+
+#include "compile/drafter.hpp"
+#include "worker/compile_pool.hpp"
+
+namespace burnish {
+
+class Build {
+ public:
+  // Submits the draft's units, unless the device could not launch it anyway.
+  Build(std::string kernel, Draft draft, CompilePool& compilers);
+
+  bool is_ready() const;
+
+  // Once it is ready: the trial so far, which has failed unless there is a candidate to run.
+  struct Result {
+    Trial trial;
+    std::optional<Candidate> candidate{};
+  };
+  Result finish(const PerInputSet<Scope>& scopes, const DeviceInfo& device) const;
+
+ private:
+  std::string kernel_;
+  Draft draft_;
+  std::vector<std::shared_ptr<const CompileJob>> jobs_;
+};
+
+// What the two sets of inputs look like to expressions.
+PerInputSet<Scope> scopes_of(const Problem& problem, const Workload& workload, const DeviceInfo& device);
+
+}  // namespace burnish

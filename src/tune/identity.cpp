@@ -1,0 +1,54 @@
+#include "tune/identity.hpp"
+
+#include <algorithm>
+
+#include "core/format.hpp"
+
+namespace burnish {
+namespace {
+
+// Raise it when checks or timings change so much that stored trials should not count.
+constexpr int method_version = 1;
+
+}  // namespace
+
+ProblemRecord identify(const Problem& problem, const Workload& workload, const Oracle& oracle,
+                       const Toolchain& toolchain, CacheState cache) {
+  const DeviceInfo& device = problem.device;
+  Hasher hasher;
+  hasher.add(method_version, problem.recipe->id, device.id.backend, device.name, device.architecture,
+             device.driver, device.cores, toolchain.identity, cache, oracle.digest());
+  for (std::vector<NamedValue> values : {problem.shape, problem.scalars[0], problem.scalars[1]}) {
+    std::ranges::sort(values, {}, &NamedValue::name);
+    for (const auto& [name, value] : values) hasher.add(name, value.repr());
+  }
+  add_to(hasher, workload);
+  if (problem.recipe->clock) add_to(hasher, *problem.recipe->clock);
+  return {.digest = hasher.digest(),
+          .recipe = problem.recipe->id,
+          .shape = problem.shape,
+          .device = device,
+          .compiler = toolchain.name,
+          .cache = cache == CacheState::cold ? "cold" : "warm",
+          .is_verified = !oracle.stand_in()};
+}
+
+std::vector<std::string> opening_notes(const Problem& problem, const Space& space,
+                                       const Oracle& oracle, std::size_t reused) {
+  std::vector<std::string> notes{
+      formatted("Tuning {} on {} ({}): {}{}", problem.recipe->id, problem.device.id.text(), problem.device.name,
+                counted(space.size(), "valid configuration"),
+                reused > 0 ? formatted(", {} of them already in the store", reused) : "")};
+  for (std::size_t at = 0; at < problem.kernels.size(); ++at) {
+    if (space.parts()[at].size() > 0) continue;
+    const Expression& constraint = emptying_constraint(problem.kernels[at], space.parts()[at]);
+    notes.push_back(formatted("Kernel '{}' is left out: \"{}\" (line {}) leaves it nothing valid",
+                              problem.kernels[at].name, constraint.text(), constraint.where().line));
+  }
+  if (oracle.stand_in()) {
+    notes.push_back(formatted("There is no reference, so the default ({}) stands in for one", *oracle.stand_in()));
+  }
+  return notes;
+}
+
+}  // namespace burnish

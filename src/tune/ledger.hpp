@@ -1,0 +1,42 @@
+// A run's trials: those it found in the store, and those it adds.
+#pragma once
+
+#include "compile/drafter.hpp"
+#include "store/store.hpp"
+#include "tune/tally.hpp"
+
+namespace burnish {
+
+enum class Retry : std::uint8_t { nothing, failures };
+
+class Ledger {
+ public:
+  Ledger(Store& store, const ProblemRecord& problem, std::uint64_t default_index);
+
+  // Takes over, and reports, the stored trials that are valid in this space and whose sources,
+  // options and launches are as they were.
+  void reuse(const Space& space, Drafter& drafter, Retry retry,
+             const std::function<void(std::uint64_t index, const Trial&)>& report);
+  bool was_reused(std::uint64_t index) const;
+
+  void commit(std::uint64_t index, Trial& trial);
+  void revise(std::span<const Trial> trials);
+
+  const Tally& tally() const { return tally_; }
+  const std::optional<Trial>& default_trial() const { return default_trial_; }
+  const std::vector<std::int64_t>& trial_ids() const { return ids_; }  // The reused ones first.
+  std::size_t reused() const { return reused_.size(); }
+
+ private:
+  void count(std::uint64_t index, const Trial& trial);
+
+  Store* store_;
+  std::int64_t problem_;
+  std::uint64_t default_index_;
+  std::vector<std::uint64_t> reused_;  // Indices, sorted.
+  std::vector<std::int64_t> ids_;
+  Tally tally_;
+  std::optional<Trial> default_trial_;
+};
+
+}  // namespace burnish

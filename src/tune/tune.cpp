@@ -1,0 +1,271 @@
+#include "tune/tune.hpp"
+
+#include <algorithm>
+#include <list>
+
+#include "core/format.hpp"
+#include "search/strategy.hpp"
+#include "tune/final.hpp"
+#include "tune/identity.hpp"
+
+namespace burnish {
+namespace {
+
+// Thrown out of any wait when time is up or the user interrupts.
+struct OutOfTime : std::exception {};
+
+// Enough to keep every compiler busy while the worker sets up or times a slow candidate.
+constexpr std::size_t builds_ahead_per_job = 16;
+
+class Tuner {
+ public:
+  Tuner(Workshop& workshop, Problem problem, Store& store, TuneOptions& options)
+      : workshop_(workshop),
+        options_(options),
+        stop_(*options.stop),
+        problem_(std::move(problem)),
+        cache_(options.cache.value_or(problem_.device.is_host ? CacheState::warm : CacheState::cold)),
+        space_(problem_.kernels, problem_.scope()),
+        default_index_(space_.default_index()),
+        strategy_(make_strategy(options.strategy, space_, options.seed)),
+        workload_(make_workload(problem_)),
+        scopes_(scopes_of(problem_, workload_, problem_.device)),
+        drafter_(*problem_.recipe, problem_.scope(), problem_.device, workshop.toolchain(problem_.device)),
+        oracle_(workshop, problem_, workload_),
+        record_(identify(problem_, workload_, oracle_, drafter_.toolchain(), cache_)),
+        ledger_(store, record_, default_index_),
+        runner_(workshop, problem_, workload_, oracle_, {.cache = cache_, .timeout = options.timeout}) {}
+
+  TuneResult run() {
+    start();
+    TuneResult result;
+    try {
+      result.stopped_by = search();
+      workshop_.compilers().cancel_all();
+      spent_.worker = runner_.times();
+      run_final();
+    } catch (const OutOfTime&) {
+      if (result.stopped_by.empty()) {
+        spent_.worker = runner_.times();
+        result.stopped_by = stop_.name();
+      }
+    }
+    describe(result);
+    return result;
+  }
+
+ private:
+  struct Pending {
+    std::uint64_t index;
+    Build build;
+  };
+
+  void start() {
+    stop_.initialize(space_.size());
+    ledger_.reuse(space_, drafter_, options_.retry, [&](std::uint64_t index, const Trial& trial) {
+      strategy_->tell(index, trial);
+      stop_.update(trial);
+    });
+    for (const std::string& note : opening_notes(problem_, space_, oracle_, ledger_.reused())) options_.on_note(note);
+    workshop_.compilers().before_keeping([this] {
+      drafter_.require_sources_unchanged();
+      oracle_.require_sources_unchanged();
+    });
+    workshop_.supervisor().on_wake([this] { keep_watch(); });
+  }
+
+  // Gives the reason that it ended.
+  std::string search() {
+    const std::optional<Seconds> budget = stop_.time_left();
+    while (!stop_.is_fulfilled()) {
+      if (budget && stop_.time_left() < time_for_final(*budget)) return "time";
+      fill_pipeline();
+      if (pending_.empty()) return "exhausted";
+      runner_.set_up();
+      const auto ready = std::ranges::find_if(pending_, &Build::is_ready, &Pending::build);
+      if (ready != pending_.end()) {
+        run_trial(*ready);
+        pending_.erase(ready);
+        keep_watch();
+      } else {
+        const Stopwatch waiting;
+        workshop_.supervisor().wait();
+        spent_.waiting_for_compilers += waiting.elapsed();
+      }
+    }
+    return stop_.name();
+  }
+
+  // The default goes first, so that even the shortest run can give a speed-up.
+  std::optional<std::uint64_t> next_index() {
+    if (!std::exchange(default_is_asked_, true) && !ledger_.was_reused(default_index_)) return default_index_;
+    std::optional<std::uint64_t> index = strategy_->ask();
+    while (index && (index == default_index_ || ledger_.was_reused(*index))) index = strategy_->ask();
+    return index;
+  }
+
+  void fill_pipeline() {
+    const std::uint64_t most = builds_ahead_per_job * workshop_.compilers().jobs();
+    while (pending_.size() < std::min(most, stop_.trials_left().value_or(most))) {
+      const std::optional<std::uint64_t> index = next_index();
+      if (!index) return;
+      runner_.start_compiling();
+      pending_.push_back({.index = *index, .build = start_build(*index)});
+    }
+  }
+
+  Build start_build(std::uint64_t index) {
+    const Configuration configuration = space_.at(index);
+    return {configuration.kernel->name, drafter_.draft(configuration), workshop_.compilers()};
+  }
+
+  // Trials end one at a time, here, which keeps every count exact however many are in flight.
+  void run_trial(const Pending& pending) {
+    auto [trial, candidate] = pending.build.finish(scopes_, problem_.device);
+    // The default is timed in full however slow it is.
+    const auto best = pending.index == default_index_ ? std::nullopt : ledger_.tally().best_time();
+    if (candidate) runner_.measure(trial, *candidate, best);
+    ledger_.commit(pending.index, trial);
+    strategy_->tell(pending.index, trial);
+    stop_.update(trial);
+  }
+
+  // A few trials' worth for each finalist, and at most a fifth of the budget.
+  Seconds time_for_final(Seconds budget) const {
+    Seconds needed{};
+    for (const Trial& trial : ledger_.tally().leaders()) needed += 2 * trial.measure_time;
+    if (needed > Seconds(0)) needed += Milliseconds(100);
+    return std::min(needed, budget / 5);
+  }
+
+  void run_final() {
+    const Stopwatch stopwatch;
+    activity_ = "timing the finalists";
+    std::vector<Trial> finalists = choose_finalists(ledger_.tally(), ledger_.default_trial());
+    while (!have_met_before(finalists)) {
+      keep_watch();
+      for (Trial& trial : finalists) {
+        trial.final_samples = {};
+        trial.final_number = 0;
+      }
+      const std::vector<Candidate> candidates = rebuild(finalists);
+      if (std::ranges::all_of(finalists, &Trial::is_ok)) {
+        hold_final(runner_, finalists, candidates, [&] { return stop_.time_left(); });
+      }
+      ledger_.revise(finalists);
+      if (std::ranges::all_of(finalists, &Trial::is_ok)) break;
+      finalists = choose_finalists(ledger_.tally(), ledger_.default_trial());
+    }
+    std::erase_if(finalists, [](const Trial& trial) { return trial.final_number == 0; });
+    finalists_ = std::move(finalists);
+    spent_.final = stopwatch.elapsed();
+  }
+
+  // From the cache, as a rule. One that no longer builds gets that verdict.
+  std::vector<Candidate> rebuild(std::span<Trial> finalists) {
+    runner_.start_compiling();
+    std::vector<Build> builds;
+    for (const Trial& trial : finalists) builds.push_back(start_build(*space_.index_of(trial.kernel, trial.parameters)));
+    std::vector<Candidate> candidates;
+    for (std::size_t at = 0; at < builds.size(); ++at) {
+      while (!builds[at].is_ready()) workshop_.supervisor().wait();
+      auto [trial, candidate] = builds[at].finish(scopes_, problem_.device);
+      finalists[at].verdict = trial.verdict;
+      candidates.push_back(std::move(candidate).value_or(Candidate()));
+    }
+    return candidates;
+  }
+
+  void keep_watch() {
+    const std::optional<Seconds> time_left = stop_.time_left();
+    if (time_left && *time_left <= Seconds(0)) throw OutOfTime();
+    if (since_progress_.elapsed() < Seconds(0.1)) return;
+    since_progress_ = {};
+    const Tally& tally = ledger_.tally();
+    Progress progress{.done = tally.trials(),
+                      .failed = tally.failures(),
+                      .best = tally.best_time(),
+                      .time_left = time_left,
+                      .activity = activity_.value_or(stop_.status())};
+    if (const std::uint64_t run = tally.trials() - ledger_.reused(); run > 0) {
+      const std::uint64_t untried = space_.size() - tally.trials();
+      const auto left = static_cast<double>(std::min(untried, stop_.trials_left().value_or(untried)));
+      const Seconds estimate = since_start_.elapsed() / run * left;
+      progress.time_left = std::min(estimate, time_left.value_or(estimate));
+    }
+    options_.on_progress(progress);
+  }
+
+  void describe(TuneResult& result) {
+    result.problem = problem_;
+    result.record = record_;
+    result.space_size = space_.size();
+    result.stand_in = oracle_.stand_in();
+    result.has_fresh_inputs = workload_.has_fresh_inputs();
+    for (std::size_t at = 0; runner_.baseline() && at < workload_.buffers.size(); ++at) {
+      if (!workload_.buffers[at].is_output()) continue;
+      result.outputs.push_back({.name = workload_.buffers[at].name, .tolerance = runner_.baseline()->buffers[at].tolerance});
+    }
+    result.trial_ids = ledger_.trial_ids();
+    result.reused = ledger_.reused();
+    result.tally = ledger_.tally();
+    result.default_trial = ledger_.default_trial();
+    result.ranking = finalists_.empty() ? result.tally.leaders() : finalists_;
+    result.had_final = !finalists_.empty();
+    if (finalists_.empty()) {  // Times from different finals cannot be compared.
+      for (Trial& trial : result.ranking) trial.final_samples = {};
+      if (result.default_trial) result.default_trial->final_samples = {};
+    }
+    std::ranges::stable_sort(result.ranking, {}, &Trial::time);
+    spent_.compiles = workshop_.compilers().counts();
+    result.spent = spent_;
+  }
+
+  Workshop& workshop_;
+  TuneOptions& options_;
+  StopCondition& stop_;
+  Problem problem_;
+  CacheState cache_;
+  Space space_;
+  std::uint64_t default_index_;
+  std::unique_ptr<Strategy> strategy_;
+  Workload workload_;
+  PerInputSet<Scope> scopes_;
+  Drafter drafter_;
+  Oracle oracle_;
+  ProblemRecord record_;
+  Ledger ledger_;
+  Runner runner_;
+
+  std::list<Pending> pending_;
+  bool default_is_asked_ = false;
+  std::vector<Trial> finalists_;
+  std::optional<std::string> activity_;
+  TimeSpent spent_;
+  Stopwatch since_start_;
+  Stopwatch since_progress_;
+};
+
+}  // namespace
+
+Trial TuneResult::load_trial(Store& store, std::size_t place) const {
+  // Another tuner may have held a final of its own since.
+  const auto ranked = std::ranges::find(ranking, trial_ids[place], &Trial::id);
+  if (ranked != ranking.end()) return *ranked;
+  Trial trial = store.load(trial_ids[place]);
+  trial.is_reused = place < reused;
+  trial.final_samples = {};
+  return trial;
+}
+
+TuneResult tune(const Recipe& recipe, Store& store, TuneOptions options) {
+  const Stopwatch stopwatch;
+  if (!options.stop) options.stop = stop_when_any({});
+  Workshop workshop(options.compile);
+  const DeviceInfo device = choose_device(workshop, recipe, options.selection);
+  TuneResult result = Tuner(workshop, make_problem(recipe, options.selection, device), store, options).run();
+  result.spent.total = stopwatch.elapsed();
+  return result;
+}
+
+}  // namespace burnish

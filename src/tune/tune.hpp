@@ -1,0 +1,68 @@
+// Finds the fastest correct configuration of a recipe.
+#pragma once
+
+#include "search/stop.hpp"
+#include "tune/ledger.hpp"
+#include "tune/runner.hpp"
+
+namespace burnish {
+
+struct Progress {
+  std::uint64_t done = 0;
+  std::uint64_t failed = 0;
+  std::optional<Milliseconds> best{};
+  std::optional<Seconds> time_left{};  // An estimate.
+  std::string activity{};              // The stop condition's status, or what else is going on.
+};
+
+struct TuneOptions {
+  Selection selection{};
+  std::string strategy = "random";
+  std::uint64_t seed = 0;
+  Stop stop{};  // Null: the whole space.
+  Retry retry = Retry::nothing;
+  std::optional<CacheState> cache{};  // By default, cold on a GPU and warm on the host.
+  std::optional<Seconds> timeout{};
+  CompileOptions compile{};
+  std::function<void(const std::string&)> on_note = [](const std::string&) {};
+  std::function<void(const Progress&)> on_progress = [](const Progress&) {};  // Ten times a second.
+};
+
+struct TimeSpent {
+  Seconds total{};
+  Seconds waiting_for_compilers{};
+  WorkerTimes worker{};  // During the search.
+  Seconds final{};
+  CompileCounts compiles{};
+};
+
+struct CheckedOutput {
+  std::string name{};
+  Tolerance tolerance{};
+};
+
+struct TuneResult {
+  Problem problem{};
+  ProblemRecord record{};
+  std::uint64_t space_size = 0;
+  std::optional<std::string> stand_in{};  // Trusted for want of a reference: nothing is verified.
+  std::vector<CheckedOutput> outputs{};   // Empty if nothing had to be run.
+  bool has_fresh_inputs = true;
+  std::string stopped_by{};
+
+  std::vector<std::int64_t> trial_ids{};  // In the store; the reused ones come first.
+  std::size_t reused = 0;
+  Tally tally{};
+  std::vector<Trial> ranking{};    // Best first: the finalists, or with no final the leaders.
+  bool had_final = false;
+  std::optional<Trial> default_trial{};
+  TimeSpent spent{};
+
+  // The trial at that place in `trial_ids`, with no times from an outdated final.
+  Trial load_trial(Store& store, std::size_t place) const;
+};
+
+// The calling program must start with `serve_if_helper`. The result refers to the recipe.
+TuneResult tune(const Recipe& recipe, Store& store, TuneOptions options);
+
+}  // namespace burnish

@@ -1,0 +1,67 @@
+#include "tune/workshop.hpp"
+
+#include <algorithm>
+
+#include "core/format.hpp"
+
+namespace burnish {
+
+Workshop::Workshop(const CompileOptions& options)
+    : compilers_(supervisor_, options), fixture_file_(create_memory_file("fixture")) {}
+
+Helper& Workshop::worker() {
+  if (!has_worker()) worker_ = std::make_unique<Helper>(supervisor_, Role::worker, fixture_file_.get());
+  return *worker_;
+}
+
+const Inventory& Workshop::inventory(Backend backend) {
+  if (!inventories_.contains(backend)) {
+    Answer answer = worker().call(ListDevices{backend}, {.time = Seconds(120)});
+    const auto* death = std::get_if<Death>(&answer);
+    inventories_[backend] = death != nullptr ? Inventory{.why_none = "its driver " + death->text()}
+                                             : std::get<Inventory>(reply_in(std::move(answer), "the worker"));
+  }
+  return inventories_[backend];
+}
+
+const Toolchain& Workshop::toolchain(const DeviceInfo& device) {
+  if (!toolchains_.contains(device.id)) toolchains_.emplace(device.id, compilers_.toolchain(device));
+  return toolchains_.at(device.id);
+}
+
+DeviceInfo Workshop::find_device(DeviceId id) {
+  const auto& [devices, why_none] = inventory(id.backend);
+  if (devices.empty()) throw SystemError(formatted("{} is unavailable: {}", name_of(id.backend), why_none));
+  if (std::cmp_greater_equal(id.index, devices.size())) {
+    throw SystemError(formatted("there is no {}:{}; `burnish devices` lists those there are",
+                                name_of(id.backend), id.index));
+  }
+  const DeviceInfo& device = devices[static_cast<std::size_t>(id.index)];
+  toolchain(device);
+  return device;
+}
+
+// A GPU, else the CPU through C++, else the CPU through OpenCL.
+DeviceInfo Workshop::best_device_for(std::span<const Kernel> kernels) {
+  std::optional<DeviceInfo> fallback;
+  std::vector<std::string> reasons;
+  for (const Backend backend : all_backends) {
+    if (std::ranges::find(kernels, backend, &Kernel::backend) == kernels.end()) continue;
+    try {
+      DeviceInfo device = find_device({.backend = backend});
+      if (!device.is_host) return device;
+      fallback = std::move(device);
+    } catch (const SystemError& error) {
+      reasons.emplace_back(error.what());
+    }
+  }
+  if (!fallback) throw SystemError("no device here can run these kernels: " + joined(reasons, "; "));
+  return *fallback;
+}
+
+DeviceInfo choose_device(Workshop& workshop, const Recipe& recipe, const Selection& selection) {
+  if (selection.device) return workshop.find_device(*selection.device);
+  return workshop.best_device_for(selected_kernels(recipe, selection));
+}
+
+}  // namespace burnish

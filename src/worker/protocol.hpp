@@ -1,0 +1,66 @@
+// What the tuner and its helper processes say to each other. Each request gets one reply.
+#pragma once
+
+#include <atomic>
+
+#include "measure/bench.hpp"
+#include "measure/reference.hpp"
+
+namespace burnish {
+
+struct ListDevices {  // Inventory
+  Backend backend = Backend::cpu;
+};
+struct DescribeToolchain {  // Toolchain
+  DeviceInfo device{};
+};
+struct Establish {  // Baseline
+  Workload workload{};
+  std::optional<Reference> reference{};
+};
+struct OpenBench {  // Done
+  DeviceInfo device{};
+  BenchSetup setup{};
+};
+struct Check {  // Measurement, as are the next two
+  std::size_t slot = 0;
+  Candidate candidate{};
+  Deadlines deadlines{};
+};
+struct Time {
+  std::size_t slot = 0;
+  SamplingPlan plan{};
+  bool inspects = true;
+};
+struct Recheck {
+  std::size_t slot = 0;
+};
+
+struct Done {};
+struct Refusal {  // An exception, to be thrown again in the tuner.
+  bool is_input_error = false;
+  std::string message{};
+};
+
+using Request =
+    std::variant<ListDevices, DescribeToolchain, Unit, Establish, OpenBench, Check, Time, Recheck>;
+using Reply = std::variant<Done, Refusal, Inventory, Toolchain, Compiled, Baseline, Measurement>;
+
+// The decoders throw if the bytes are not such a message.
+std::string encode_message(const Request& request);
+std::string encode_message(const Reply& reply);
+Request decode_request(std::string bytes);
+Reply decode_reply(std::string bytes);
+
+// Memory that a helper shares with the tuner, to say how long its present step may take.
+struct Heartbeat {
+  std::atomic<std::uint64_t> step;
+  std::atomic<double> allowed_seconds;  // Zero: as long as the request may.
+};
+
+// The descriptors that a helper starts with.
+constexpr int helper_socket = 3;
+constexpr int helper_heartbeat = 4;
+constexpr int helper_fixture = 5;
+
+}  // namespace burnish
