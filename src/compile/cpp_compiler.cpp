@@ -21,6 +21,11 @@ Arguments default_options() {
           "-fPIC", "-fvisibility=hidden", "-pipe"};
 }
 
+// As GCC and Clang put it.
+bool failed_to_link(const std::string& log) {
+  return log.find("ld returned") != std::string::npos || log.find("command failed") != std::string::npos;
+}
+
 class CppCompiler final : public Compiler {
  public:
   explicit CppCompiler(CompilerFolders folders)
@@ -56,7 +61,7 @@ class CppCompiler final : public Compiler {
       constexpr std::string_view exported = "__attribute__((__visibility__(\"default\")))";
       entries += signature_definition(index, unit.entries[index], exported);
       entries += formatted(
-          "extern \"C\" {} void burnish_entry_{}(void* const* burnish_arguments) noexcept {{ "
+          "extern \"C\" {} void burnish_entry_{}(void* const* burnish_arguments) {{ "
           "burnish_generated::call(&{}, burnish_arguments); }}\n",
           exported, index, unit.entries[index]);
     }
@@ -65,18 +70,12 @@ class CppCompiler final : public Compiler {
     write_file(source, assemble_source(unit, entry_support(), entries));
     fs::remove(output);
 
-    Arguments paths{"-iquote", unit.source_folder.string()};
-    for (const Path& folder : unit.include_folders) paths.push_back("-I" + folder.string());
-    // The user's options come last, to override ours and so that libraries follow their user.
-    const Finished finished = run({default_options(), paths, header_arguments(unit, paths),
-                                   {source.string(), "-shared", "-Wl,--no-undefined", "-o", output.string()},
-                                   unit.options});
+    const Finished finished = build_library(unit, source, output);
     Compiled compiled{.log = replaced(finished.output, source.string(), unit.file_name)};
     if (finished.wait_status != 0 || !fs::exists(output)) {
       if (compiled.log.empty()) compiled.log = "error: the compiler " + describe_exit(finished.wait_status);
       compiled.is_repeatable = compiled.log.find(": error: ") != std::string::npos &&
-                               compiled.log.find("ld returned") == std::string::npos &&
-                               compiled.log.find("command failed") == std::string::npos;
+                               !failed_to_link(compiled.log);
       return compiled;
     }
     compiled.binary = std::make_shared<Binary>(Binary{.code = std::string(MappedFile(output).contents())});
@@ -94,6 +93,22 @@ class CppCompiler final : public Compiler {
       command.arguments.insert(command.arguments.end(), part.begin(), part.end());
     }
     return run_to_end(std::move(command));
+  }
+
+  // Reading the C++ and maths libraries' symbols is half of a link, and most kernels use neither.
+  Finished build_library(const Unit& unit, const Path& source, const Path& output) {
+    Arguments paths{"-iquote", unit.source_folder.string()};
+    for (const Path& folder : unit.include_folders) paths.push_back("-I" + folder.string());
+    const Arguments headers = header_arguments(unit, paths);
+    const Arguments files{source.string(), "-shared", "-Wl,--no-undefined", "-o", output.string()};
+    // The user's options follow ours, to override them and so that libraries follow their user.
+    if (!needs_all_libraries_.contains(unit.file_name)) {
+      Finished lean = run({default_options(), paths, headers, files, unit.options,
+                           {"-nodefaultlibs", "-lgomp", "-lc", "-lgcc"}});
+      if (!failed_to_link(lean.output)) return lean;
+      needs_all_libraries_.insert(unit.file_name);
+    }
+    return run({default_options(), paths, headers, files, unit.options});
   }
 
   // Parsing standard headers is most of a small kernel's compile. The first compiler to need a set
@@ -125,6 +140,7 @@ class CppCompiler final : public Compiler {
   CompilerFolders folders_;
   Arguments command_;
   Path program_;
+  std::set<std::string> needs_all_libraries_;
   std::set<std::string> seen_headers_;
   int precompiled_count_ = 0;
 };

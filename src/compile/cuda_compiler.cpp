@@ -121,6 +121,8 @@ class CudaCompiler final : public Compiler {
     };
     add_unless_given("-arch=" + unit.device.architecture, "-arch", "--gpu-architecture");
     add_unless_given("-std=c++20", "-std", "--std");
+    // Or it would refuse a generic lambda, and any helper not marked __device__.
+    add_unless_given("-default-device", "-default-device", "--device-as-default");
     // NVRTC's own cache would repeat ours, and start the driver in every compiler process.
     if (std::pair(major_, minor_) >= std::pair(13, 0)) add_unless_given("-no-cache", "-no-cache", "--no-cache");
     if (!unit.source_folder.empty()) options.push_back("-I" + unit.source_folder.string());

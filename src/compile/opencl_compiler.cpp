@@ -62,6 +62,11 @@ class OpenClCompiler final : public Compiler {
                                 .registers = registers_in(compiled.log, entry)});
     }
     binary.code = binary_reader_.read(*context_, program.get(), unit, kernels);
+    if (binary.code.empty()) {
+      compiled.log += "\nerror: the driver could not generate machine code";
+      compiled.is_repeatable = false;
+      return compiled;
+    }
     compiled.binary = std::make_shared<Binary>(std::move(binary));
     return compiled;
   }

@@ -1,12 +1,17 @@
 #include "compile/pocl.hpp"
 
+#include <unistd.h>
+
 #include <algorithm>
 #include <cstdlib>
 
 #include "core/format.hpp"
+#include "core/process.hpp"
 
 namespace burnish::opencl {
 namespace {
+
+constexpr const char* shapes_variable = "POCL_BINARY_SPECIALIZE_WG";
 
 std::string binary_of(cl_program program) {
   std::string binary(query<std::size_t>(api().clGetProgramInfo, program, CL_PROGRAM_BINARY_SIZES), '\0');
@@ -34,6 +39,7 @@ void confine_pocl_to(const Path& folder) {
   ::setenv("POCL_CACHE_DIR", folder.c_str(), 1);
   ::setenv("POCL_KERNEL_CACHE", "0", 1);
   ::setenv("POCL_WORK_GROUP_SPECIALIZATION", "1", 1);
+  ::unsetenv(shapes_variable);
 }
 
 BinaryReader::BinaryReader(Path pocl_folder) : folder_(std::move(pocl_folder)) { confine_pocl_to(folder_); }
@@ -42,10 +48,16 @@ std::string BinaryReader::read(const Context& context, cl_program program, const
                                const std::vector<std::string>& kernels) {
   if (unit.launch_shapes.empty()) return binary_of(program);
   skip_generic_code(context, kernels);
-  ::setenv("POCL_BINARY_SPECIALIZE_WG", joined(unit.launch_shapes, ",").c_str(), 1);
-  std::string binary = binary_of(program);
-  ::unsetenv("POCL_BINARY_SPECIALIZE_WG");
-  return binary;
+
+  // PoCL reads that variable once in a process's life, so each program gets a copy of the process.
+  const Descriptor result = create_memory_file("binary");
+  const pid_t copy = ::fork();
+  if (copy < 0) throw_errno("start a compiler");
+  if (copy == 0) {
+    ::setenv(shapes_variable, joined(unit.launch_shapes, ",").c_str(), 1);
+    [&]() noexcept { ::_exit(write_all(result.get(), binary_of(program)) ? 0 : 1); }();
+  }
+  return wait_for(copy) == 0 ? read_from_start(result, std::string::npos) : "";
 }
 
 // A binary also gets code for any block size. That takes as long again, and never runs, since the

@@ -19,6 +19,7 @@ class BinaryReader {
  public:
   explicit BinaryReader(Path pocl_folder);
 
+  // Empty if the code could not be generated.
   std::string read(const Context& context, cl_program program, const Unit& unit,
                    const std::vector<std::string>& kernels);
 

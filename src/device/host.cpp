@@ -55,6 +55,13 @@ GuardedPages::GuardedPages(std::size_t bytes) {
   }
 }
 
+void fill_rows(std::byte* start, const Rows& rows, Scalar value) {
+  const std::size_t size = size_of(value.type);
+  for (std::size_t row = 0; row < rows.rows; ++row) {
+    fill_elements({start + (rows.offset + row * rows.pitch) * size, rows.length * size}, value);
+  }
+}
+
 void evict_from_caches(std::span<const std::byte> range) {
   constexpr std::size_t line = 64;
   for (std::size_t at = 0; at < range.size(); at += line) {

@@ -4,7 +4,9 @@
 #include <cstdint>
 #include <span>
 
+#include "core/element_type.hpp"
 #include "core/files.hpp"
+#include "core/layout.hpp"
 
 namespace burnish {
 
@@ -22,6 +24,8 @@ class GuardedPages {
   std::optional<Mapping> mapping_;
   std::byte* address_ = nullptr;
 };
+
+void fill_rows(std::byte* start, const Rows& rows, Scalar value);
 
 // Writes the range back and drops it from every core's caches.
 void evict_from_caches(std::span<const std::byte> range);

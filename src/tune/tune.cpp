@@ -82,7 +82,7 @@ class Tuner {
       fill_pipeline();
       if (pending_.empty()) return "exhausted";
       runner_.set_up();
-      const auto ready = std::ranges::find_if(pending_, &Build::is_ready, &Pending::build);
+      const auto ready = next_ready();
       if (ready != pending_.end()) {
         run_trial(*ready);
         pending_.erase(ready);
@@ -102,6 +102,14 @@ class Tuner {
     std::optional<std::uint64_t> index = strategy_->ask();
     while (index && (index == default_index_ || ledger_.was_reused(*index))) index = strategy_->ask();
     return index;
+  }
+
+  // Whichever has compiled, once the default has had a fair start.
+  std::list<Pending>::iterator next_ready() {
+    const Pending& first = pending_.front();
+    const bool awaits_default = first.index == default_index_ && !first.build.is_ready() &&
+                                spent_.waiting_for_compilers < Seconds(1);
+    return awaits_default ? pending_.end() : std::ranges::find_if(pending_, &Build::is_ready, &Pending::build);
   }
 
   void fill_pipeline() {

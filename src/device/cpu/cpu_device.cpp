@@ -93,15 +93,13 @@ class CpuDevice final : public Device {
   void copy(Span to, Span from) override { copy_out(address_of(to), from); }
 
   void fill(Span to, const Rows& rows, Scalar value) override {
-    const std::size_t size = size_of(value.type);
-    for (std::size_t row = 0; row < rows.rows; ++row) {
-      std::byte* start = address_of(to) + (rows.offset + row * rows.pitch) * size;
-      fill_elements({start, rows.length * size}, value);
-    }
+    fill_rows(address_of(to), rows, value);
   }
 
+  // A kernel that throws has crashed: its exception must not pass for one of ours.
+  // NOLINTNEXTLINE(bugprone-exception-escape)
   void launch(Function& function, const Geometry& geometry,
-              std::span<const Argument> arguments) override {
+              std::span<const Argument> arguments) noexcept override {
     const auto& target = static_cast<CpuFunction&>(function);
     if (target.set_threads != nullptr) {
       target.set_threads(static_cast<int>(std::min(geometry.threads, info_.cores)));

@@ -1,5 +1,6 @@
 #include "device/opencl/opencl_device.hpp"
 
+#include <cstring>
 #include <map>
 
 #include "core/format.hpp"
@@ -110,6 +111,10 @@ class OpenClDevice final : public Device {
   }
 
   void copy_in(Span to, const std::byte* from) override {
+    if (std::byte* address = idle_host_address(to)) {
+      std::memcpy(address, from, to.bytes);
+      return;
+    }
     enqueue(api().clEnqueueWriteBuffer, memory_of(to).whole(), CL_FALSE, to.offset, to.bytes, from);
     wait();
   }
@@ -123,6 +128,10 @@ class OpenClDevice final : public Device {
   }
 
   void fill(Span to, const Rows& rows, Scalar value) override {
+    if (std::byte* address = idle_host_address(to)) {
+      fill_rows(address, rows, value);
+      return;
+    }
     const std::size_t size = size_of(value.type);
     for (std::size_t row = 0; row < rows.rows; ++row) {
       enqueue(api().clEnqueueFillBuffer, memory_of(to).whole(), value.data(), size,
@@ -157,6 +166,7 @@ class OpenClDevice final : public Device {
   // Each command's own duration, which leaves out the gaps between them.
   Seconds time(const std::function<void()>& enqueue_work) override {
     const std::size_t first = events_.size();
+    is_timing_ = true;
     enqueue_work();
     const std::vector<Owned<cl_event>> events = finish();
     std::chrono::nanoseconds total{};
@@ -180,9 +190,18 @@ class OpenClDevice final : public Device {
     events_.emplace_back(event);
   }
 
+  // Where the device computes in our memory, writing it ourselves beats queueing a command.
+  std::byte* idle_host_address(Span span) {
+    std::byte* address = span.memory->host_address();
+    if (address == nullptr || is_timing_) return nullptr;
+    wait();
+    return address + span.offset;
+  }
+
   // A failure lasts, as on CUDA: drivers differ on whether they report it twice.
   std::vector<Owned<cl_event>> finish() {
-    if (status_ == CL_SUCCESS) status_ = api().clFinish(queue_.get());
+    is_timing_ = false;
+    if (status_ == CL_SUCCESS && !events_.empty()) status_ = api().clFinish(queue_.get());
     for (const Owned<cl_event>& event : events_) {
       if (status_ != CL_SUCCESS) break;
       status_ = query<cl_int>(api().clGetEventInfo, event.get(), CL_EVENT_COMMAND_EXECUTION_STATUS);
@@ -196,6 +215,7 @@ class OpenClDevice final : public Device {
   Owned<cl_command_queue> queue_;
   std::vector<Owned<cl_event>> events_;  // Of the commands since the last wait.
   cl_int status_ = CL_SUCCESS;
+  bool is_timing_ = false;
 };
 
 }  // namespace

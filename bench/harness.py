@@ -1,0 +1,58 @@
+"""Runs the burnish command for the benchmarks, each time with a store of its own."""
+
+import json
+import os
+import subprocess
+import tempfile
+import time
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+ROOT = Path(__file__).resolve().parent.parent
+BURNISH = os.environ.get("BURNISH", str(ROOT / "build/bin/burnish"))
+CONVOLUTION = ROOT / "examples/convolution"
+
+Parameters = dict[str, int]
+
+
+@dataclass(frozen=True)
+class Shape:
+    size: int
+    filter: int
+
+    def flags(self) -> list[str]:
+        sizes = {"width": self.size, "height": self.size, "filter": self.filter}
+        return [f"--dim={name}={value}" for name, value in sizes.items()]
+
+
+@dataclass(frozen=True)
+class Run:
+    result: dict[str, Any]
+    seconds: float  # From starting the process to its exit.
+    peak_mib: float  # Of the tuner or any one of its children.
+
+
+def tune(recipe: Path, flags: list[str], cache: Path) -> Run:
+    with tempfile.TemporaryDirectory() as folder:
+        output = Path(folder) / "result.json"
+        command = [BURNISH, "tune", str(recipe), "--json", f"--store={folder}/store.db", *flags]
+        environment = {**os.environ, "BURNISH_CACHE_DIR": str(cache)}
+        with output.open("w") as stream:
+            start = time.perf_counter()
+            process = subprocess.Popen(command, stdout=stream, stderr=subprocess.DEVNULL, env=environment)
+            _, status, usage = os.wait4(process.pid, 0)
+            seconds = time.perf_counter() - start
+        process.returncode = os.waitstatus_to_exitcode(status)
+        if process.returncode != 0:
+            raise RuntimeError(f"burnish failed: {output.read_text()[:2000]}")
+        return Run(json.loads(output.read_text()), seconds, usage.ru_maxrss / 1024)
+
+
+def cuda_launch(parameters: Parameters, shape: Shape) -> tuple[int, int]:
+    """The blocks and the shared bytes that the example's recipe gives its CUDA kernel."""
+    tile_width = parameters["BLOCK_X"] * parameters["COLUMNS"]
+    tile_height = parameters["BLOCK_Y"] * parameters["ROWS"]
+    blocks = -(-shape.size // tile_width) * -(-shape.size // tile_height)
+    pitch = (tile_width + shape.filter + 2) // 4 * 4
+    return blocks, 4 * pitch * (tile_height + shape.filter - 1)

@@ -1,0 +1,58 @@
+import functools
+import json
+import os
+import subprocess
+
+import pytest
+from project import BURNISH, Device, Project
+
+# Tests on a GPU have "gpu" in their id, and tests on the CPU do not.
+TARGETS = ["cpu", "opencl", "opencl-gpu", "cuda-gpu"]
+
+
+@functools.cache
+def devices():
+    listing = subprocess.run([BURNISH, "devices", "--json"], capture_output=True, check=True)
+    return json.loads(listing.stdout)["devices"]
+
+
+def find_device(target):
+    is_gpu = target.endswith("-gpu")
+    for device in devices():
+        if device["backend"] == target.removesuffix("-gpu") and device["is_gpu"] == is_gpu:
+            return Device(device["id"], is_gpu)
+    if not is_gpu or os.environ.get("BURNISH_REQUIRE_GPU"):
+        pytest.fail(f"no {target} device; see `burnish devices`")
+    pytest.skip(f"no {target} device; `make test-gpu` runs these on a GPU")
+
+
+@pytest.fixture(scope="session", params=TARGETS)
+def device(request):
+    return find_device(request.param)
+
+
+@pytest.fixture
+def anywhere(tmp_path, device):
+    """A project for each backend in turn."""
+    return Project(tmp_path, device)
+
+
+@pytest.fixture(params=["cuda-gpu"])
+def cuda(tmp_path, request):
+    return Project(tmp_path, find_device(request.param))
+
+
+@pytest.fixture(params=["opencl", "opencl-gpu"])
+def opencl(tmp_path, request):
+    return Project(tmp_path, find_device(request.param))
+
+
+@pytest.fixture(params=["cpu", "cuda-gpu"])
+def with_cpp_features(tmp_path, request):
+    """For templates, and for state that lasts between launches."""
+    return Project(tmp_path, find_device(request.param))
+
+
+@pytest.fixture
+def project(tmp_path):
+    return Project(tmp_path)

@@ -1,0 +1,57 @@
+// What the unit tests share.
+#pragma once
+
+#include <gtest/gtest.h>
+
+#include <cstdlib>
+#include <functional>
+
+#include "core/files.hpp"
+#include "core/random.hpp"
+
+namespace burnish {
+
+class TemporaryFolder {
+ public:
+  TemporaryFolder() {
+    std::string name = testing::TempDir() + "burnish-test-XXXXXX";
+    path_ = ::mkdtemp(name.data());
+  }
+  TemporaryFolder(const TemporaryFolder&) = delete;
+  TemporaryFolder& operator=(const TemporaryFolder&) = delete;
+  ~TemporaryFolder() {
+    std::error_code ignored;
+    std::filesystem::remove_all(path_, ignored);
+  }
+
+  const Path& path() const { return path_; }
+  Path write(const Path& name, std::string_view text) const {
+    create_directories((path_ / name).parent_path());
+    write_file(path_ / name, text);
+    return path_ / name;
+  }
+
+ private:
+  Path path_;
+};
+
+// A property test: the same cases at every run, and a failure names its seed.
+inline void for_each_seed(int count, const std::function<void(Random&)>& property) {
+  for (int seed = 0; seed < count && !testing::Test::HasFailure(); ++seed) {
+    SCOPED_TRACE("seed " + std::to_string(seed));
+    Random random(seed);
+    property(random);
+  }
+}
+
+inline testing::AssertionResult throws_saying(const std::function<void()>& action, std::string_view words) {
+  try {
+    action();
+  } catch (const std::exception& error) {
+    if (std::string_view(error.what()).find(words) != std::string_view::npos) return testing::AssertionSuccess();
+    return testing::AssertionFailure() << "it said: " << error.what();
+  }
+  return testing::AssertionFailure() << "nothing was thrown";
+}
+
+}  // namespace burnish
