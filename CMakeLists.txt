@@ -1,7 +1,7 @@
 cmake_minimum_required(VERSION 3.25)
 project(burnish VERSION 0.1.0 LANGUAGES CXX)
 
-option(BURNISH_BUILD_TESTS "Build the unit tests" ON)
+option(BURNISH_BUILD_TESTS "Build the unit tests" OFF)
 option(BURNISH_WARNINGS_AS_ERRORS "Fail the build on a compiler warning" OFF)
 
 set(CMAKE_CXX_STANDARD 20)

@@ -40,7 +40,9 @@ def tune(recipe: Path, flags: list[str], cache: Path) -> Run:
         environment = {**os.environ, "BURNISH_CACHE_DIR": str(cache)}
         with output.open("w") as stream:
             start = time.perf_counter()
-            process = subprocess.Popen(command, stdout=stream, stderr=subprocess.DEVNULL, env=environment)
+            process = subprocess.Popen(
+                command, stdout=stream, stderr=subprocess.DEVNULL, env=environment
+            )
             _, status, usage = os.wait4(process.pid, 0)
             seconds = time.perf_counter() - start
         process.returncode = os.waitstatus_to_exitcode(status)

@@ -1,5 +1,5 @@
-// A register-tiled convolution: each work-item keeps ROWS accumulators of LANES adjacent pixels, and
-// each vector loaded from the image feeds every output row whose window holds it.
+// A register-tiled convolution: each work-item keeps ROWS accumulators of LANES adjacent pixels,
+// and each vector loaded from the image feeds every output row whose window holds it.
 
 #if LANES == 1
 #define Vector float

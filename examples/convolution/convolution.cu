@@ -59,7 +59,8 @@ __global__ void __launch_bounds__(BLOCK_X* BLOCK_Y)
 #pragma unroll
         for (int column = 0; column < COLUMNS; ++column) {
           const int at = column + i;
-          sums[row][column] += pixels[at / lanes].lane[at % lanes] * weights[(j - row) * filter + i];
+          sums[row][column] +=
+              pixels[at / lanes].lane[at % lanes] * weights[(j - row) * filter + i];
         }
       }
     }

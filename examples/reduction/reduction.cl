@@ -1,5 +1,6 @@
 // Each work-group writes the sum of its share of the values.
-__kernel void sum(__global float* sums, __global const float* values, ulong n, __local float* tree) {
+__kernel void sum(__global float* sums, __global const float* values, ulong n,
+                  __local float* tree) {
   const ulong items = get_global_size(0);
   const ulong item = get_global_id(0);
   float total = 0;

@@ -1,6 +1,7 @@
 // Each block writes the sum of its share of the values, with `Loads` of them in flight a thread.
 __device__ float warp_sum(float value) {
-  for (int distance = 16; distance > 0; distance /= 2) value += __shfl_xor_sync(~0U, value, distance);
+  for (int distance = 16; distance > 0; distance /= 2)
+    value += __shfl_xor_sync(~0U, value, distance);
   return value;
 }
 
@@ -11,7 +12,8 @@ __global__ void sum(float* __restrict__ sums, const float* __restrict__ values, 
   for (size_t first = blockIdx.x * BLOCK + threadIdx.x; first < n; first += Loads * threads) {
     float loaded[Loads];
 #pragma unroll
-    for (int k = 0; k < Loads; ++k) loaded[k] = first + k * threads < n ? values[first + k * threads] : 0;
+    for (int k = 0; k < Loads; ++k)
+      loaded[k] = first + k * threads < n ? values[first + k * threads] : 0;
 #pragma unroll
     for (int k = 0; k < Loads; ++k) total += loaded[k];
   }

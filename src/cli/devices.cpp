@@ -24,18 +24,22 @@ int run_devices(Output output) {
       try {
         const std::string& compiler = workshop.toolchain(device).name;
         Json entry{{"id", device.id.text()}, {"driver", device.driver}, {"compiler", compiler}};
-        for (const auto& [name, value] : device_values(device)) entry[name.substr(name.find('.') + 1)] = json_of(value);
+        for (const auto& [name, value] : device_values(device))
+          entry[name.substr(name.find('.') + 1)] = json_of(value);
         available.push_back(std::move(entry));
         text += formatted("{:<9} {}, {}, {}\n{:<9} {}{}\n", device.id.text(), device.name,
-                          counted(static_cast<std::uint64_t>(device.cores), device.is_host ? "core" : "multiprocessor"),
-                          format_bytes(static_cast<std::uint64_t>(device.memory_bytes)), "", device.driver,
-                          compiler == device.driver ? "" : "; " + compiler);
+                          counted(static_cast<std::uint64_t>(device.cores),
+                                  device.is_host ? "core" : "multiprocessor"),
+                          format_bytes(static_cast<std::uint64_t>(device.memory_bytes)), "",
+                          device.driver, compiler == device.driver ? "" : "; " + compiler);
       } catch (const SystemError& error) {
         refuse(device.id.text(), formatted("{} is there, but {}", device.name, error.what()));
       }
     }
   }
-  std::cout << (output == Output::json ? dump({{"devices", available}, {"unavailable", unavailable}}) + "\n" : text);
+  std::cout << (output == Output::json
+                    ? dump({{"devices", available}, {"unavailable", unavailable}}) + "\n"
+                    : text);
   return exit_success;
 }
 

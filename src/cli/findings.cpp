@@ -8,7 +8,8 @@
 namespace burnish::cli {
 
 std::optional<double> speedup_over_default(const TuneResult& result) {
-  if (result.ranking.empty() || !result.default_trial || !result.default_trial->is_ok()) return std::nullopt;
+  if (result.ranking.empty() || !result.default_trial || !result.default_trial->is_ok())
+    return std::nullopt;
   return result.default_trial->time() / result.ranking.front().time();
 }
 
@@ -16,31 +17,41 @@ std::vector<std::string> warnings_about(const TuneResult& result) {
   std::vector<std::string> warnings;
   if (const auto count = result.tally.wrong_consensus()) {
     warnings.push_back(formatted(
-        "{} candidates agree with each other but not with the expected output: suspect the {}, or a bug that they share",
+        "{} candidates agree with each other but not with the expected output: suspect the {}, or "
+        "a bug that they share",
         *count, result.stand_in ? "default that stands in for a reference" : "reference"));
   }
   if (result.stand_in) {
-    warnings.push_back(formatted("unverified: there is no reference, so candidates were compared with the default ({})",
-                                 *result.stand_in));
+    warnings.push_back(formatted(
+        "unverified: there is no reference, so candidates were compared with the default ({})",
+        *result.stand_in));
   }
   if (result.ranking.empty()) return warnings;
   if (!result.had_final) {
-    warnings.emplace_back("the run ended before the finalists were timed again; run the command again to settle their order");
+    warnings.emplace_back(
+        "the run ended before the finalists were timed again; run the command again to settle "
+        "their order");
   }
   if (!result.has_fresh_inputs) {
-    warnings.emplace_back("not every input is random, so a kernel that remembers its answer could pass");
+    warnings.emplace_back(
+        "not every input is random, so a kernel that remembers its answer could pass");
   }
   const Disturbance& disturbance = result.ranking.front().disturbance;
-  if (disturbance.throttled) warnings.emplace_back("the device was throttled while the winner was timed");
-  if (disturbance.shared) warnings.emplace_back("the device was shared with other work while the winner was timed");
+  if (disturbance.throttled)
+    warnings.emplace_back("the device was throttled while the winner was timed");
+  if (disturbance.shared)
+    warnings.emplace_back("the device was shared with other work while the winner was timed");
   if (result.tally.disturbed() * 10 > result.tally.trials()) {
-    warnings.push_back(formatted("the device was throttled or shared during {}", counted(result.tally.disturbed(), "trial")));
+    warnings.push_back(formatted("the device was throttled or shared during {}",
+                                 counted(result.tally.disturbed(), "trial")));
   }
   return warnings;
 }
 
-std::string reproducing_command(const Trial& trial, const TuneResult& result, const TuneFlags& flags) {
-  std::string command = formatted("{} tune {}", shell_word(program_invocation_name), shell_word(flags.problem.recipe));
+std::string reproducing_command(const Trial& trial, const TuneResult& result,
+                                const TuneFlags& flags) {
+  std::string command = formatted("{} tune {}", shell_word(program_invocation_name),
+                                  shell_word(flags.problem.recipe));
   const auto add = [&](std::string_view flag, const std::optional<std::string>& value) {
     if (value) command += formatted(" {} {}", flag, shell_word(*value));
   };
@@ -58,7 +69,8 @@ std::string reproducing_command(const Trial& trial, const TuneResult& result, co
 
 std::string shell_word(const std::string& text) {
   const bool is_plain = !text.empty() && std::ranges::all_of(text, [](char c) {
-    return is_identifier_character(c) || std::string_view("-+=./:,@%").find(c) != std::string_view::npos;
+    return is_identifier_character(c) ||
+           std::string_view("-+=./:,@%").find(c) != std::string_view::npos;
   });
   return is_plain ? text : formatted("'{}'", replaced(text, "'", "'\\''"));
 }

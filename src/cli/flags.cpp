@@ -35,7 +35,8 @@ std::vector<Assignment> assignments_of(const char* flag, const std::vector<std::
 
 }  // namespace
 
-std::uint64_t parse_count(const char* flag, const std::string& text, std::uint64_t least, std::uint64_t most) {
+std::uint64_t parse_count(const char* flag, const std::string& text, std::uint64_t least,
+                          std::uint64_t most) {
   std::uint64_t count = 0;
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), count);
   if (error != std::errc() || *end != '\0' || count < least) {
@@ -52,8 +53,9 @@ double parse_fraction(const char* flag, const std::string& text) {
 }
 
 Seconds parse_time(const char* flag, const std::string& text) {
-  const std::map<std::string_view, double> units{{"ns", 1e-9}, {"us", 1e-6}, {"µs", 1e-6}, {"ms", 1e-3}, {"s", 1},
-                                                 {"m", 60},    {"min", 60},  {"h", 3600}};
+  const std::map<std::string_view, double> units{{"ns", 1e-9}, {"us", 1e-6}, {"µs", 1e-6},
+                                                 {"ms", 1e-3}, {"s", 1},     {"m", 60},
+                                                 {"min", 60},  {"h", 3600}};
   const auto [number, unit] = leading_number(text);
   // A bare number is seconds, but for a kernel's time it could as well be milliseconds.
   if (number && unit.empty() && std::string_view(flag) != "--target") return Seconds(*number);
@@ -61,7 +63,8 @@ Seconds parse_time(const char* flag, const std::string& text) {
   return Seconds(*number * units.at(unit));
 }
 
-std::size_t parse_word(const char* flag, const std::string& text, const std::vector<std::string>& words) {
+std::size_t parse_word(const char* flag, const std::string& text,
+                       const std::vector<std::string>& words) {
   const auto found = std::ranges::find(words, text);
   if (found == words.end()) refuse(flag, text, joined(words, " or "));
   return static_cast<std::size_t>(found - words.begin());

@@ -11,7 +11,8 @@ std::uint64_t parse_count(const char* flag, const std::string& text, std::uint64
 double parse_fraction(const char* flag, const std::string& text);
 Seconds parse_time(const char* flag, const std::string& text);
 // The position of the word among `words`.
-std::size_t parse_word(const char* flag, const std::string& text, const std::vector<std::string>& words);
+std::size_t parse_word(const char* flag, const std::string& text,
+                       const std::vector<std::string>& words);
 
 Selection selection_of(const ProblemFlags& flags);
 

@@ -11,13 +11,18 @@ namespace {
 
 void add_problem_flags(CLI::App& command, ProblemFlags& flags) {
   command.add_option("RECIPE", flags.recipe, "A .toml recipe")->type_name("")->required();
-  command.add_option("--device", flags.device, "cpu, cuda[:N] or opencl[:N]; by default the best that the recipe has a kernel for")
+  command
+      .add_option(
+          "--device", flags.device,
+          "cpu, cuda[:N] or opencl[:N]; by default the best that the recipe has a kernel for")
       ->type_name("DEVICE");
-  const auto add_repeatable = [&](const char* name, auto& values, const char* type, const char* help) {
+  const auto add_repeatable = [&](const char* name, auto& values, const char* type,
+                                  const char* help) {
     command.add_option(name, values, help)->type_name(type)->allow_extra_args(false);
   };
   add_repeatable("--kernel", flags.kernels, "NAME", "Use only this kernel; repeatable");
-  add_repeatable("--dim", flags.dimensions, "NAME=VALUE", "Set a dimension, choice or scalar; repeatable");
+  add_repeatable("--dim", flags.dimensions, "NAME=VALUE",
+                 "Set a dimension, choice or scalar; repeatable");
   add_repeatable("--set", flags.parameters, "NAME=VALUE", "Pin a parameter; repeatable");
 }
 
@@ -31,7 +36,8 @@ void add_tune_flags(CLI::App& command, TuneFlags& flags) {
   add("--strategy", flags.strategy, "NAME", "random (the default) or exhaustive");
   add("--seed", flags.seed, "N", "Seeds the strategy (default: 0)");
   add("--jobs", flags.jobs, "N", "Compilers at once (default: one for each core)");
-  add("--cache", flags.cache, "cold|warm", "The data caches at each timed run (default: cold on a GPU)");
+  add("--cache", flags.cache, "cold|warm",
+      "The data caches at each timed run (default: cold on a GPU)");
   command.add_flag("--retry", flags.retry, "Run again the trials that the store holds as failed");
 
   group = "When to stop (default: 200 trials or 5 minutes; if exhaustive, at the end)";
@@ -40,14 +46,16 @@ void add_tune_flags(CLI::App& command, TuneFlags& flags) {
   add("--time", flags.time, "TIME", "After this long, such as 60s or 5min");
   add("--target", flags.target, "TIME", "Once a candidate is this fast, such as 0.2ms");
   add("--max-failures", flags.max_failures, "N", "After N failures in this run");
-  add("--max-failure-fraction", flags.max_failure_fraction, "F", "Once this share of at least 10 trials has failed");
+  add("--max-failure-fraction", flags.max_failure_fraction, "F",
+      "Once this share of at least 10 trials has failed");
   add("--plateau", flags.plateau, "N", "After N trials in a row that gain less than 1%");
   add("--stop-when", flags.stop_when, "any|all", "How several conditions combine (default: any)");
 
   group = "Limits on one candidate";
   add("--timeout", flags.timeout, "TIME", "For one run (default: 20 times the best, at least 2s)");
   add("--compile-timeout", flags.compile_timeout, "TIME", "For one compile (default: 60s)");
-  add("--compile-memory", flags.compile_memory, "MB", "For one compile (default: a job's share of half the memory)");
+  add("--compile-memory", flags.compile_memory, "MB",
+      "For one compile (default: a job's share of half the memory)");
 }
 
 int run(std::span<char*> arguments, Output output) {
@@ -59,21 +67,27 @@ int run(std::span<char*> arguments, Output output) {
     command->add_flag("--json")->description("Print one JSON object");
     return command;
   };
-  const CLI::App* devices = add_command("devices", "List devices, and say why a backend is unavailable");
+  const CLI::App* devices =
+      add_command("devices", "List devices, and say why a backend is unavailable");
 
   NewFlags new_flags;
-  CLI::App* create = add_command("new", "Write a recipe, a kernel and a reference that tune as they are");
+  CLI::App* create =
+      add_command("new", "Write a recipe, a kernel and a reference that tune as they are");
   create->add_option("NAME", new_flags.name, "The recipe is NAME.toml")->type_name("")->required();
-  create->add_option("--language", new_flags.language, "The kernel's (default: cpp)")->type_name("cuda|opencl|cpp");
+  create->add_option("--language", new_flags.language, "The kernel's (default: cpp)")
+      ->type_name("cuda|opencl|cpp");
 
   SpaceFlags space_flags;
-  CLI::App* space = add_command("space", "Count and sample configurations; say what each constraint removes");
+  CLI::App* space =
+      add_command("space", "Count and sample configurations; say what each constraint removes");
   add_problem_flags(*space, space_flags.problem);
-  space->add_option("--samples", space_flags.samples, "Show N at random (default: 5)")->type_name("N");
+  space->add_option("--samples", space_flags.samples, "Show N at random (default: 5)")
+      ->type_name("N");
   space->add_option("--seed", space_flags.seed, "Seeds the sample (default: 0)")->type_name("N");
 
   TuneFlags tune_flags;
-  CLI::App* tune = add_command("tune", "Find the fastest correct configuration; run it again to resume");
+  CLI::App* tune =
+      add_command("tune", "Find the fastest correct configuration; run it again to resume");
   add_tune_flags(*tune, tune_flags);
 
   try {
@@ -98,15 +112,18 @@ int main(int count, char** values) {
   using namespace burnish::cli;
   const std::span arguments(values, static_cast<std::size_t>(count));
   burnish::serve_if_helper(arguments);
-  static_cast<void>(std::signal(SIGXFSZ, SIG_IGN));  // A full quota is then an error that we can report.
+  static_cast<void>(
+      std::signal(SIGXFSZ, SIG_IGN));  // A full quota is then an error that we can report.
   static_cast<void>(std::signal(SIGCHLD, SIG_DFL));  // Or our children's statuses would be lost.
 
   // Known ahead of parsing, so that a bad flag is reported in JSON too.
-  const bool wants_json = std::ranges::any_of(arguments, [](std::string_view text) { return text == "--json"; });
+  const bool wants_json =
+      std::ranges::any_of(arguments, [](std::string_view text) { return text == "--json"; });
   const Output output = wants_json ? Output::json : Output::text;
   try {
     const int status = run(arguments, output);
-    return std::cout.flush() ? status : report_error("cannot write to standard output", Output::text);
+    return std::cout.flush() ? status
+                             : report_error("cannot write to standard output", Output::text);
   } catch (const std::exception& error) {
     return report_error(error.what(), output);
   }

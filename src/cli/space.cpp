@@ -19,7 +19,8 @@ bool space_depends_on_device(const Recipe& recipe, const Kernel& kernel) {
     expressions.insert(expressions.end(), parameter.values.begin(), parameter.values.end());
   }
   return std::ranges::any_of(expressions, [](const Expression& expression) {
-    return std::ranges::any_of(expression.names(), [](const std::string& name) { return name.starts_with("device."); });
+    return std::ranges::any_of(expression.names(),
+                               [](const std::string& name) { return name.starts_with("device."); });
   });
 }
 
@@ -44,8 +45,11 @@ Json json_count(Exact count) {
 }
 
 Json describe(const Kernel& kernel, const KernelSpace& part) {
-  Json json{{"kernel", kernel.name}, {"cartesian", json_count(part.cartesian())}, {"valid", part.size()},
-            {"parameters", Json::object()}, {"constraints", Json::array()}};
+  Json json{{"kernel", kernel.name},
+            {"cartesian", json_count(part.cartesian())},
+            {"valid", part.size()},
+            {"parameters", Json::object()},
+            {"constraints", Json::array()}};
   for (const Axis& axis : part.axes()) json["parameters"][axis.name] = axis.values.size();
   for (std::size_t at = 0; at < kernel.constraints.size(); ++at) {
     json["constraints"].push_back({{"expression", kernel.constraints[at].text()},
@@ -57,18 +61,22 @@ Json describe(const Kernel& kernel, const KernelSpace& part) {
 
 void print(const Kernel& kernel, const KernelSpace& part) {
   constexpr std::size_t most_shown = 12;
-  std::cout << formatted("\nKernel {}: {} valid of {:.0f}\n", kernel.name, part.size(), part.cartesian());
+  std::cout << formatted("\nKernel {}: {} valid of {:.0f}\n", kernel.name, part.size(),
+                         part.cartesian());
   for (const Axis& axis : part.axes()) {
     std::vector<std::string> shown;
-    for (const Value& value : std::span(axis.values).first(std::min(axis.values.size(), most_shown))) {
+    for (const Value& value :
+         std::span(axis.values).first(std::min(axis.values.size(), most_shown))) {
       shown.push_back(value.text());
     }
-    if (axis.values.size() > most_shown) shown.push_back(formatted("... ({} in all)", axis.values.size()));
+    if (axis.values.size() > most_shown)
+      shown.push_back(formatted("... ({} in all)", axis.values.size()));
     std::cout << formatted("  {:<16} {}\n", axis.name, joined(shown));
   }
   for (std::size_t at = 0; at < kernel.constraints.size(); ++at) {
     std::cout << formatted("  removes {:>8.0f} ({:4.1f}%)  {}\n", part.removed()[at],
-                           100 * part.removed()[at] / part.cartesian(), kernel.constraints[at].text());
+                           100 * part.removed()[at] / part.cartesian(),
+                           kernel.constraints[at].text());
   }
 }
 
@@ -86,11 +94,17 @@ int run_space(const SpaceFlags& flags, Output output) {
 
   std::vector<Configuration> samples;
   const Permutation order(space.size(), seed);
-  while (samples.size() < std::min(wanted, space.size())) samples.push_back(space.at(order.at(samples.size())));
+  while (samples.size() < std::min(wanted, space.size()))
+    samples.push_back(space.at(order.at(samples.size())));
 
   if (output == Output::json) {
-    Json json{{"recipe", recipe.id}, {"device", problem.device.id.text()}, {"cartesian", json_count(space.cartesian())},
-              {"valid", space.size()}, {"build_ms", build_time.count()}, {"kernels", Json::array()}, {"samples", Json::array()}};
+    Json json{{"recipe", recipe.id},
+              {"device", problem.device.id.text()},
+              {"cartesian", json_count(space.cartesian())},
+              {"valid", space.size()},
+              {"build_ms", build_time.count()},
+              {"kernels", Json::array()},
+              {"samples", Json::array()}};
     for (std::size_t at = 0; at < problem.kernels.size(); ++at) {
       json["kernels"].push_back(describe(problem.kernels[at], space.parts()[at]));
     }
@@ -100,9 +114,11 @@ int run_space(const SpaceFlags& flags, Output output) {
     std::cout << dump(json) << '\n';
     return exit_success;
   }
-  std::cout << formatted("{} on {} ({}): {} valid of {:.0f}, counted in {}\n", recipe.id, problem.device.id.text(),
-                         problem.device.name, space.size(), space.cartesian(), format_time(build_time));
-  for (std::size_t at = 0; at < problem.kernels.size(); ++at) print(problem.kernels[at], space.parts()[at]);
+  std::cout << formatted("{} on {} ({}): {} valid of {:.0f}, counted in {}\n", recipe.id,
+                         problem.device.id.text(), problem.device.name, space.size(),
+                         space.cartesian(), format_time(build_time));
+  for (std::size_t at = 0; at < problem.kernels.size(); ++at)
+    print(problem.kernels[at], space.parts()[at]);
   if (!samples.empty()) std::cout << "\nAt random:\n";
   for (const auto& [kernel, parameters] : samples) {
     std::cout << formatted("  {}  {}\n", kernel->name, format_assignments(parameters));

@@ -8,11 +8,13 @@ namespace burnish::cli {
 namespace {
 
 std::string label_of(const Trial& trial) {
-  return std::string(trimmed(formatted("{} {}", trial.kernel, format_assignments(trial.parameters))));
+  return std::string(
+      trimmed(formatted("{} {}", trial.kernel, format_assignments(trial.parameters))));
 }
 
 std::string time_with_spread(const Trial& trial) {
-  return formatted("{:>9} +-{:4.1f}%", format_time(trial.time()), 100 * trial.best_samples().spread() / trial.time());
+  return formatted("{:>9} +-{:4.1f}%", format_time(trial.time()),
+                   100 * trial.best_samples().spread() / trial.time());
 }
 
 void print_ranking(std::ostream& out, const TuneResult& result) {
@@ -22,26 +24,30 @@ void print_ranking(std::ostream& out, const TuneResult& result) {
     const Trial& trial = result.ranking[at];
     const bool is_default = result.default_trial && result.default_trial->id == trial.id;
     if (at >= most_shown && !is_default) continue;
-    out << formatted("  {:>7}  {}  {}{}\n", at < most_shown ? std::to_string(at + 1) : "...", time_with_spread(trial),
-                     label_of(trial), is_default ? "  (default)" : "");
+    out << formatted("  {:>7}  {}  {}{}\n", at < most_shown ? std::to_string(at + 1) : "...",
+                     time_with_spread(trial), label_of(trial), is_default ? "  (default)" : "");
   }
 }
 
 void print_failures(std::ostream& out, const TuneResult& result, const TuneFlags& flags) {
   out << "\nFailures by cause:\n";
   for (const auto& [count, example] : result.tally.failure_groups()) {
-    out << formatted("  {:>5} {}: {}\n        {}\n", count, name_of(example.verdict.outcome), example.verdict.message,
-                     reproducing_command(example, result, flags));
+    out << formatted("  {:>5} {}: {}\n        {}\n", count, name_of(example.verdict.outcome),
+                     example.verdict.message, reproducing_command(example, result, flags));
     // A lone trial is being reproduced, so its whole log is what is wanted.
-    if (result.tally.trials() == 1 && !example.compile_log.empty()) out << '\n' << example.compile_log << '\n';
+    if (result.tally.trials() == 1 && !example.compile_log.empty())
+      out << '\n' << example.compile_log << '\n';
   }
 }
 
 void print_time_spent(std::ostream& out, const TuneResult& result) {
   const TimeSpent& spent = result.spent;
-  out << formatted("\nTime: {} in all. Set-up {}, waiting for compilers {}, checking {}, timing {}, final {}\n",
-                   format_time(spent.total), format_time(spent.worker.setup), format_time(spent.waiting_for_compilers),
-                   format_time(spent.worker.checking), format_time(spent.worker.timing), format_time(spent.final))
+  out << formatted(
+             "\nTime: {} in all. Set-up {}, waiting for compilers {}, checking {}, timing {}, "
+             "final {}\n",
+             format_time(spent.total), format_time(spent.worker.setup),
+             format_time(spent.waiting_for_compilers), format_time(spent.worker.checking),
+             format_time(spent.worker.timing), format_time(spent.final))
       << formatted("      {} took {} of the cores' time; {} came from the cache\n",
                    counted(spent.compiles.compiled, "compile"), format_time(spent.compiles.time),
                    spent.compiles.from_cache);
@@ -55,11 +61,13 @@ void print_winner(std::ostream& out, const TuneResult& result) {
   }
   const auto add_rate = [&](const std::optional<Expression>& work, std::string_view unit) {
     if (!work) return;
-    facts.push_back(formatted("{:.1f} {}", work->number(result.problem.scope()) / best.time().count() / 1e6, unit));
+    facts.push_back(formatted(
+        "{:.1f} {}", work->number(result.problem.scope()) / best.time().count() / 1e6, unit));
   };
   add_rate(result.problem.recipe->flops, "GFLOP/s");
   add_rate(result.problem.recipe->bytes, "GB/s");
-  if (best.prepare_time) facts.push_back(formatted("after {} to prepare", format_time(*best.prepare_time)));
+  if (best.prepare_time)
+    facts.push_back(formatted("after {} to prepare", format_time(*best.prepare_time)));
   out << formatted("\nBest: {}\n      {}\n", label_of(best), joined(facts));
 
   std::vector<std::string> bounds;
@@ -67,10 +75,12 @@ void print_winner(std::ostream& out, const TuneResult& result) {
   for (const auto& [name, tolerance] : result.outputs) {
     bounds.push_back(tolerance.absolute == 0 && tolerance.relative == 0
                          ? formatted("; '{}' exactly", name)
-                         : formatted("; '{}' within {:.2g} + {:.2g} |expected|", name, tolerance.absolute, tolerance.relative));
+                         : formatted("; '{}' within {:.2g} + {:.2g} |expected|", name,
+                                     tolerance.absolute, tolerance.relative));
   }
   const char* truth = result.problem.recipe->reference ? "the reference" : "the expected files";
-  out << formatted("      checked against {}{}\n", result.stand_in ? "the default only" : truth, joined(bounds, ""));
+  out << formatted("      checked against {}{}\n", result.stand_in ? "the default only" : truth,
+                   joined(bounds, ""));
 }
 
 }  // namespace
@@ -78,16 +88,18 @@ void print_winner(std::ostream& out, const TuneResult& result) {
 void print_summary(std::ostream& out, const TuneResult& result, const TuneFlags& flags) {
   const Tally& tally = result.tally;
   const ProblemRecord& problem = result.record;
-  out << formatted("{} on {} ({}), {} cache{}{}\n", problem.recipe, problem.device.id.text(), problem.device.name,
-                   problem.cache, problem.shape.empty() ? "" : ", ", format_assignments(problem.shape))
+  out << formatted("{} on {} ({}), {} cache{}{}\n", problem.recipe, problem.device.id.text(),
+                   problem.device.name, problem.cache, problem.shape.empty() ? "" : ", ",
+                   format_assignments(problem.shape))
       << formatted("{} of {} ({} reused): {} ok, {} failed. Stopped by: {}\n", tally.trials(),
-                   counted(result.space_size, "configuration"), result.reused, tally.trials() - tally.failures(),
-                   tally.failures(), result.stopped_by);
+                   counted(result.space_size, "configuration"), result.reused,
+                   tally.trials() - tally.failures(), tally.failures(), result.stopped_by);
   if (!result.ranking.empty()) print_ranking(out, result);
   if (tally.failures() > 0) print_failures(out, result, flags);
   print_time_spent(out, result);
   if (result.ranking.empty()) {
-    out << (tally.trials() == 0 ? "\nNo best: no trial finished.\n" : "\nNo best: every candidate failed.\n");
+    out << (tally.trials() == 0 ? "\nNo best: no trial finished.\n"
+                                : "\nNo best: every candidate failed.\n");
   } else {
     print_winner(out, result);
   }

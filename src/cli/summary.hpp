@@ -15,7 +15,8 @@ void print_json(std::ostream& out, const TuneResult& result, const TuneFlags& fl
 // What both say.
 std::optional<double> speedup_over_default(const TuneResult& result);
 std::vector<std::string> warnings_about(const TuneResult& result);
-std::string reproducing_command(const Trial& trial, const TuneResult& result, const TuneFlags& flags);
+std::string reproducing_command(const Trial& trial, const TuneResult& result,
+                                const TuneFlags& flags);
 
 // Quoted, if a shell would otherwise read it as more than one plain word.
 std::string shell_word(const std::string& text);

@@ -48,8 +48,11 @@ Json describe(const TimeSpent& spent) {
 void print_json(std::ostream& out, const TuneResult& result, const TuneFlags& flags, Store& store) {
   const ProblemRecord& problem = result.record;
   Json json{{"recipe", problem.recipe},
-            {"device", {{"id", problem.device.id.text()}, {"name", problem.device.name},
-                        {"driver", problem.device.driver}, {"compiler", problem.compiler}}},
+            {"device",
+             {{"id", problem.device.id.text()},
+              {"name", problem.device.name},
+              {"driver", problem.device.driver},
+              {"compiler", problem.compiler}}},
             {"dimensions", json_of(problem.shape)},
             {"cache", problem.cache},
             {"valid", result.space_size},

@@ -45,7 +45,8 @@ CompileCache CompileCache::from_environment() {
   if (!megabytes || *megabytes >> 40 != 0) {
     throw InputError({.file = "BURNISH_CACHE_MB"}, "must be a whole number of mebibytes");
   }
-  return {environment_value("BURNISH_CACHE_DIR").value_or(user_cache / "burnish"), *megabytes << 20};
+  return {environment_value("BURNISH_CACHE_DIR").value_or(user_cache / "burnish"),
+          *megabytes << 20};
 }
 
 Path CompileCache::path_of(Digest key) const {
@@ -81,7 +82,8 @@ void CompileCache::put(Digest key, std::string_view contents) const {
 
 // A running total, under a lock, saves walking the cache until it is full.
 void CompileCache::account_for(std::uint64_t added_bytes) const {
-  const Descriptor total_file(::open((folder_ / "size").c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666));
+  const Descriptor total_file(
+      ::open((folder_ / "size").c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666));
   if (::flock(total_file.get(), LOCK_EX) != 0) return;
   const auto recorded = parse_count(read_from_start(total_file, 20));
   const bool fits = recorded && *recorded + added_bytes <= limit_bytes_;
@@ -94,7 +96,7 @@ std::uint64_t CompileCache::evict_oldest() const {
   std::vector<std::tuple<std::int64_t, std::int64_t, std::uint64_t, std::string>> entries;
   std::uint64_t total = 0;
   for (const auto& entry : fs::recursive_directory_iterator(folder_)) {
-    struct stat status {};
+    struct stat status{};
     if (entry.path().filename().string().size() < checksum_length ||
         ::stat(entry.path().c_str(), &status) != 0) {
       continue;

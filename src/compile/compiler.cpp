@@ -19,12 +19,14 @@ Compiled run_compiler(Compiler& compiler, const Unit& unit) {
   compiled.time = stopwatch.elapsed();
   if (!compiled.binary) {
     // Not the candidate's fault, so it must not be recorded against it.
-    for (const char* sign : {"No space left on device", "Disk quota exceeded", "File size limit exceeded"}) {
+    for (const char* sign :
+         {"No space left on device", "Disk quota exceeded", "File size limit exceeded"}) {
       if (compiled.log.find(sign) != std::string::npos) {
         throw SystemError(formatted("the compiler cannot write its temporary files: {}", sign));
       }
     }
-    if (compiled.log.size() > longest_log) compiled.log = first_error(compiled.log) + "\n" + compiled.log;
+    if (compiled.log.size() > longest_log)
+      compiled.log = first_error(compiled.log) + "\n" + compiled.log;
   }
   compiled.log = printable(trimmed(compiled.log), longest_log);
   return compiled;

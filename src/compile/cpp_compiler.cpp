@@ -17,22 +17,25 @@ constexpr const char* native_target = "-march=native";
 
 // Hidden visibility keeps each candidate's static data its own, and lets it unload.
 Arguments default_options() {
-  return {"-std=c++20", "-O3", native_target, "-ffp-contract=fast", "-fopenmp",
-          "-fPIC", "-fvisibility=hidden", "-pipe"};
+  return {"-std=c++20", "-O3",   native_target,         "-ffp-contract=fast",
+          "-fopenmp",   "-fPIC", "-fvisibility=hidden", "-pipe"};
 }
 
 // As GCC and Clang put it.
 bool failed_to_link(const std::string& log) {
-  return log.find("ld returned") != std::string::npos || log.find("command failed") != std::string::npos;
+  return log.find("ld returned") != std::string::npos ||
+         log.find("command failed") != std::string::npos;
 }
 
 class CppCompiler final : public Compiler {
  public:
   explicit CppCompiler(CompilerFolders folders)
-      : folders_(std::move(folders)), command_(split(environment_value("CXX").value_or("c++"), ' ')) {
+      : folders_(std::move(folders)),
+        command_(split(environment_value("CXX").value_or("c++"), ' ')) {
     if (!command_.empty()) program_ = find_program(command_.front());
     if (program_.empty()) {
-      throw SystemError(formatted("no C++ compiler named '{}'; install g++, or set CXX", joined(command_, " ")));
+      throw SystemError(
+          formatted("no C++ compiler named '{}'; install g++, or set CXX", joined(command_, " ")));
     }
   }
 
@@ -40,10 +43,12 @@ class CppCompiler final : public Compiler {
   Toolchain toolchain() override {
     const Finished probe = run({default_options(), {"-v", "-E", "-x", "c++", "/dev/null"}}, "/");
     if (probe.wait_status != 0) {
-      throw SystemError(formatted("{} does not work: {}", command_.front(), first_error(probe.output)));
+      throw SystemError(
+          formatted("{} does not work: {}", command_.front(), first_error(probe.output)));
     }
-    Toolchain toolchain{.name = command_.front(),
-                        .identity = Hasher().add(probe.output, command_, file_stamp(program_)).digest()};
+    Toolchain toolchain{
+        .name = command_.front(),
+        .identity = Hasher().add(probe.output, command_, file_stamp(program_)).digest()};
     bool in_search_list = false;
     for (const std::string& line : split(probe.output, '\n')) {
       if (line.starts_with("gcc version") || line.find("clang version") != std::string::npos) {
@@ -73,12 +78,14 @@ class CppCompiler final : public Compiler {
     const Finished finished = build_library(unit, source, output);
     Compiled compiled{.log = replaced(finished.output, source.string(), unit.file_name)};
     if (finished.wait_status != 0 || !fs::exists(output)) {
-      if (compiled.log.empty()) compiled.log = "error: the compiler " + describe_exit(finished.wait_status);
-      compiled.is_repeatable = compiled.log.find(": error: ") != std::string::npos &&
-                               !failed_to_link(compiled.log);
+      if (compiled.log.empty())
+        compiled.log = "error: the compiler " + describe_exit(finished.wait_status);
+      compiled.is_repeatable =
+          compiled.log.find(": error: ") != std::string::npos && !failed_to_link(compiled.log);
       return compiled;
     }
-    compiled.binary = std::make_shared<Binary>(Binary{.code = std::string(MappedFile(output).contents())});
+    compiled.binary =
+        std::make_shared<Binary>(Binary{.code = std::string(MappedFile(output).contents())});
     for (std::size_t index = 0; index < unit.entries.size(); ++index) {
       add_described_entry(compiled, formatted("burnish_entry_{}", index));
     }
@@ -87,7 +94,10 @@ class CppCompiler final : public Compiler {
 
  private:
   Finished run(std::initializer_list<Arguments> parts, const Path& folder = {}) const {
-    Command command{.program = program_, .arguments = command_, .directory = folder, .variables = {{"LC_ALL", "C"}}};
+    Command command{.program = program_,
+                    .arguments = command_,
+                    .directory = folder,
+                    .variables = {{"LC_ALL", "C"}}};
     command.arguments.front() = program_.string();
     for (const Arguments& part : parts) {
       command.arguments.insert(command.arguments.end(), part.begin(), part.end());
@@ -103,7 +113,11 @@ class CppCompiler final : public Compiler {
     const Arguments files{source.string(), "-shared", "-Wl,--no-undefined", "-o", output.string()};
     // The user's options follow ours, to override them and so that libraries follow their user.
     if (!needs_all_libraries_.contains(unit.file_name)) {
-      Finished lean = run({default_options(), paths, headers, files, unit.options,
+      Finished lean = run({default_options(),
+                           paths,
+                           headers,
+                           files,
+                           unit.options,
                            {"-nodefaultlibs", "-lgomp", "-lc", "-lgcc"}});
       if (!failed_to_link(lean.output)) return lean;
       needs_all_libraries_.insert(unit.file_name);
@@ -126,7 +140,8 @@ class CppCompiler final : public Compiler {
       ++precompiled_count_;
       write_file(common_header, text);
       const Path partial = folders_.own / "partial.gch";
-      const Arguments files{"-x", "c++-header", "-c", common_header.string(), "-o", partial.string()};
+      const Arguments files{"-x", "c++-header",    "-c", common_header.string(),
+                            "-o", partial.string()};
       if (run({default_options(), paths, unit.options, files}).wait_status == 0) {
         fs::rename(partial, precompiled);
       }

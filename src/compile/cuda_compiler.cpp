@@ -21,6 +21,12 @@ std::vector<std::string> nvrtc_names(const DeviceInfo& device) {
   return names;
 }
 
+std::vector<const char*> c_strings(const std::vector<std::string>& strings) {
+  std::vector<const char*> pointers(strings.size());
+  std::ranges::transform(strings, pointers.begin(), &std::string::c_str);
+  return pointers;
+}
+
 struct Nvrtc {
   using Program = void*;
   static constexpr int compilation_failed = 6;
@@ -28,8 +34,8 @@ struct Nvrtc {
   SharedLibrary library;
   int (*version)(int*, int*) = library["nvrtcVersion"];
   const char* (*error_text)(int) = library["nvrtcGetErrorString"];
-  int (*create)(Program*, const char*, const char*, int, const char* const*, const char* const*) =
-      library["nvrtcCreateProgram"];
+  int (*create)(Program*, const char*, const char*, int, const char* const*,
+                const char* const*) = library["nvrtcCreateProgram"];
   int (*destroy)(Program*) = library["nvrtcDestroyProgram"];
   int (*add_name)(Program, const char*) = library["nvrtcAddNameExpression"];
   int (*lowered_name)(Program, const char*, const char**) = library["nvrtcGetLoweredName"];
@@ -43,7 +49,8 @@ struct Nvrtc {
 class CudaCompiler final : public Compiler {
  public:
   explicit CudaCompiler(const DeviceInfo& device)
-      : nvrtc_{.library = {nvrtc_names(device), "no NVRTC; install the CUDA toolkit, or set CUDA_HOME"}} {
+      : nvrtc_{.library = {nvrtc_names(device),
+                           "no NVRTC; install the CUDA toolkit, or set CUDA_HOME"}} {
     nvrtc_.version(&major_, &minor_);
     const Path home = environment_value("CUDA_HOME").value_or("/usr/local/cuda");
     for (const Path& root : {nvrtc_.library.path().parent_path().parent_path(), home}) {
@@ -55,9 +62,10 @@ class CudaCompiler final : public Compiler {
 
   Toolchain toolchain() override {
     const Path library = nvrtc_.library.path();
-    return {.name = formatted("NVRTC {}.{}", major_, minor_),
-            .identity = Hasher().add(major_, minor_, library.string(), file_stamp(library)).digest(),
-            .include_folders = include_folders_};
+    return {
+        .name = formatted("NVRTC {}.{}", major_, minor_),
+        .identity = Hasher().add(major_, minor_, library.string(), file_stamp(library)).digest(),
+        .include_folders = include_folders_};
   }
 
   Compiled compile(const Unit& unit) override {
@@ -67,35 +75,52 @@ class CudaCompiler final : public Compiler {
     }
     const std::string text = assemble_source(
         unit, include_lines(unit.leading_headers).append(entry_support()), signatures);
-    Nvrtc::Program program = nullptr;
-    require(nvrtc_.create(&program, text.c_str(), unit.file_name.c_str(), 0, nullptr, nullptr));
+    Nvrtc::Program program = create_program(unit, text);
     const std::unique_ptr<Nvrtc::Program, int (*)(Nvrtc::Program*)> owner(&program, nvrtc_.destroy);
     for (const std::string& entry : unit.entries) require(nvrtc_.add_name(program, entry.c_str()));
-    for (const std::string& symbol : unit.symbols) require(nvrtc_.add_name(program, ("&" + symbol).c_str()));
+    for (const std::string& symbol : unit.symbols)
+      require(nvrtc_.add_name(program, ("&" + symbol).c_str()));
 
     const std::vector<std::string> options = options_for(unit);
-    std::vector<const char*> pointers(options.size());
-    std::ranges::transform(options, pointers.begin(), &std::string::c_str);
-    const int status = nvrtc_.compile(program, static_cast<int>(pointers.size()), pointers.data());
+    const int status =
+        nvrtc_.compile(program, static_cast<int>(options.size()), c_strings(options).data());
 
     Compiled compiled{.log = fetch(program, nvrtc_.log_size, nvrtc_.log)};
     std::erase(compiled.log, '\0');
     if (status != 0) {
       compiled.is_repeatable = status == Nvrtc::compilation_failed;
-      if (!compiled.is_repeatable) compiled.log += formatted("\nerror: {}", nvrtc_.error_text(status));
+      if (!compiled.is_repeatable)
+        compiled.log += formatted("\nerror: {}", nvrtc_.error_text(status));
       return compiled;
     }
-    compiled.binary = std::make_shared<Binary>(Binary{.code = fetch(program, nvrtc_.cubin_size, nvrtc_.cubin)});
+    compiled.binary =
+        std::make_shared<Binary>(Binary{.code = fetch(program, nvrtc_.cubin_size, nvrtc_.cubin)});
     for (const std::string& symbol : unit.symbols) {
       compiled.binary->symbols[symbol] = lowered(program, "&" + symbol);
     }
-    for (const std::string& entry : unit.entries) add_described_entry(compiled, lowered(program, entry));
+    for (const std::string& entry : unit.entries)
+      add_described_entry(compiled, lowered(program, entry));
     return compiled;
   }
 
  private:
   void require(int status) const {
     if (status != 0) throw SystemError(formatted("NVRTC failed: {}", nvrtc_.error_text(status)));
+  }
+
+  // Unlike nvcc, NVRTC stumbles on a byte-order mark, so it gets such headers from us.
+  Nvrtc::Program create_program(const Unit& unit, const std::string& text) const {
+    std::vector<std::string> names;
+    std::vector<std::string> headers;
+    for (const auto& [name, path] : unit.marked_headers) {
+      names.push_back(name);
+      headers.emplace_back(without_mark(MappedFile(path).contents()));
+    }
+    Nvrtc::Program program = nullptr;
+    require(nvrtc_.create(&program, text.c_str(), unit.file_name.c_str(),
+                          static_cast<int>(names.size()), c_strings(headers).data(),
+                          c_strings(names).data()));
+    return program;
   }
 
   std::string fetch(Nvrtc::Program program, int (*size_of)(Nvrtc::Program, std::size_t*),
@@ -116,7 +141,9 @@ class CudaCompiler final : public Compiler {
   std::vector<std::string> options_for(const Unit& unit) const {
     std::vector<std::string> options = unit.options;
     const auto add_unless_given = [&](std::string option, std::string_view a, std::string_view b) {
-      const auto is_given = [&](const std::string& other) { return other.starts_with(a) || other.starts_with(b); };
+      const auto is_given = [&](const std::string& other) {
+        return other.starts_with(a) || other.starts_with(b);
+      };
       if (std::ranges::none_of(unit.options, is_given)) options.push_back(std::move(option));
     };
     add_unless_given("-arch=" + unit.device.architecture, "-arch", "--gpu-architecture");
@@ -124,10 +151,14 @@ class CudaCompiler final : public Compiler {
     // Or it would refuse a generic lambda, and any helper not marked __device__.
     add_unless_given("-default-device", "-default-device", "--device-as-default");
     // NVRTC's own cache would repeat ours, and start the driver in every compiler process.
-    if (std::pair(major_, minor_) >= std::pair(13, 0)) add_unless_given("-no-cache", "-no-cache", "--no-cache");
+    if (std::pair(major_, minor_) >= std::pair(13, 0))
+      add_unless_given("-no-cache", "-no-cache", "--no-cache");
     if (!unit.source_folder.empty()) options.push_back("-I" + unit.source_folder.string());
     for (const auto* folders : {&unit.include_folders, &include_folders_}) {
       for (const Path& folder : *folders) options.push_back("-I" + folder.string());
+    }
+    for (const auto& [name, path] : unit.marked_headers) {  // For what those include in turn.
+      options.push_back("-I" + path.parent_path().string());
     }
     return options;
   }

@@ -25,7 +25,8 @@ void require_one_line(const std::string& text, const Location& where) {
 Macros macros_of(const Configuration& configuration, const Scope& scope) {
   Macros macros;
   const auto define = [&](const std::string& name, const Value& value, const Location& where) {
-    if (value.kind() == Value::Kind::list) throw InputError(where, formatted("'{}' cannot be a list", name));
+    if (value.kind() == Value::Kind::list)
+      throw InputError(where, formatted("'{}' cannot be a list", name));
     const std::string text = c_spelling(value);
     require_one_line(text, where);
     macros[name] = text;
@@ -36,7 +37,8 @@ Macros macros_of(const Configuration& configuration, const Scope& scope) {
     const auto& [name, value] = configuration.parameters[at];
     define(name, value, kernel.parameters[at].values.front().where());
   }
-  for (const auto& [name, value] : kernel.defines) define(name, value.evaluate(scope), value.where());
+  for (const auto& [name, value] : kernel.defines)
+    define(name, value.evaluate(scope), value.where());
   return macros;
 }
 
@@ -45,11 +47,13 @@ SearchPath search_path_of(const Unit& unit, const Toolchain& toolchain) {
   SearchPath search{.user = {unit.source_folder}, .system = toolchain.include_folders};
   search.user.insert(search.user.end(), unit.include_folders.begin(), unit.include_folders.end());
   const auto add_file = [&](const std::string& name) {
-    search.extra_files.insert(search.extra_files.end(), {name, (unit.working_folder / name).string()});
+    search.extra_files.insert(search.extra_files.end(),
+                              {name, (unit.working_folder / name).string()});
   };
   for (std::size_t at = 0; at < unit.options.size(); ++at) {
     const std::string& option = unit.options[at];
-    const auto value_of = [&](std::initializer_list<std::string_view> flags) -> std::optional<std::string> {
+    const auto value_of =
+        [&](std::initializer_list<std::string_view> flags) -> std::optional<std::string> {
       for (const std::string_view flag : flags) {
         if (!option.starts_with(flag)) continue;
         const std::size_t start = option.find_first_not_of("= ", flag.size());
@@ -58,7 +62,8 @@ SearchPath search_path_of(const Unit& unit, const Toolchain& toolchain) {
       }
       return std::nullopt;
     };
-    if (const auto folder = value_of({"-I", "-L", "-isystem", "-iquote", "-idirafter", "--include-path"})) {
+    if (const auto folder =
+            value_of({"-I", "-L", "-isystem", "-iquote", "-idirafter", "--include-path"})) {
       search.user.push_back(unit.working_folder / *folder);
     } else if (const auto file = value_of({"-include", "-imacros", "--pre-include", "@"})) {
       add_file(*file);
@@ -123,7 +128,8 @@ Draft Drafter::draft(const Configuration& configuration) {
   }
   Unit common{.device = device_, .working_folder = folder_, .include_folders = kernel.includes};
   for (const TextTemplate& option : kernel.options) {
-    if (std::string text = option.render(scope); !text.empty()) common.options.push_back(std::move(text));
+    if (std::string text = option.render(scope); !text.empty())
+      common.options.push_back(std::move(text));
   }
   std::vector<const SourceTree*> trees;  // One for each unit.
   for (const Stage& stage : kernel.stages) add_stage(stage, scope, common, draft, trees);
@@ -140,7 +146,8 @@ Draft Drafter::draft(const Configuration& configuration) {
     const auto uses_it = [&](const ProgramStage& stage) {
       return std::ranges::count(stage.spec.buffers(), buffer.spec.name) > 0;
     };
-    if (buffer.spec.access != Access::scratch || std::ranges::any_of(draft.program.stages, uses_it)) {
+    if (buffer.spec.access != Access::scratch ||
+        std::ranges::any_of(draft.program.stages, uses_it)) {
       draft.program.buffers.push_back(buffer.spec);
     }
   }
@@ -160,6 +167,7 @@ void Drafter::add_stage(const Stage& stage, const Scope& scope, const Unit& comm
   if (binary == trees.size()) {
     unit.file_name = stage.source.path.filename().string();
     unit.text = tree.text();
+    unit.marked_headers = tree.marked_headers();
     trees.push_back(&tree);
     draft.units.push_back(std::move(unit));
   }
@@ -173,7 +181,8 @@ void Drafter::add_stage(const Stage& stage, const Scope& scope, const Unit& comm
 
   if (!runs_at_first) return;
   try {
-    const auto shape = opencl::pocl_launch_shape(device_, resolve_geometry(stage.spec, scope, device_));
+    const auto shape =
+        opencl::pocl_launch_shape(device_, resolve_geometry(stage.spec, scope, device_));
     if (shape) position_of(target.launch_shapes, *shape);
   } catch (const DeviceError& error) {
     draft.refusal = error.what();

@@ -8,7 +8,7 @@ namespace burnish {
 class SourceTree::Liveness {
  public:
   Liveness(const SourceTree& tree, const Macros& macros)
-      : tree_(tree), macros_(macros), is_reached_(tree.files_.size()) {
+      : macros_(macros), is_reached_(tree.files_.size()) {
     for (std::size_t root = 0; root < tree.root_count_; ++root) reach(root);
     while (!waiting_.empty()) {
       const std::size_t index = waiting_.back();
@@ -76,7 +76,6 @@ class SourceTree::Liveness {
     }
   }
 
-  const SourceTree& tree_;
   const Macros& macros_;
   Macros live_;
   std::vector<bool> is_reached_;
@@ -94,7 +93,8 @@ bool SourceTree::may_be_pasted(const std::string& name, const Macros& macros) co
   can_end_at[0] = true;
   for (std::size_t start = 0; start < name.size(); ++start) {
     for (std::size_t end = start + 1; can_end_at[start] && end <= name.size(); ++end) {
-      if (end - start < name.size() && is_piece(name.substr(start, end - start))) can_end_at[end] = true;
+      if (end - start < name.size() && is_piece(name.substr(start, end - start)))
+        can_end_at[end] = true;
     }
   }
   return can_end_at.back();
@@ -105,7 +105,8 @@ Macros SourceTree::macros_that_matter(const Macros& macros, std::string_view els
   Liveness liveness(*this, macros);
   liveness.mention_all_in(elsewhere);
   for (const auto& [name, value] : macros) {
-    if (system_tests_.contains(name) || (pastes_ && may_be_pasted(name, macros))) liveness.mention(name);
+    if (system_tests_.contains(name) || (pastes_ && may_be_pasted(name, macros)))
+      liveness.mention(name);
   }
   return liveness.result();
 }

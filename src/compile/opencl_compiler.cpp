@@ -13,11 +13,12 @@ namespace opencl {
 namespace {
 
 // In the order of ElementType. OpenCL has no bfloat16.
-constexpr auto type_names = std::to_array<std::string_view>(
-    {"char", "short", "int", "long", "uchar", "ushort", "uint", "ulong", "half", "", "float", "double"});
+constexpr auto type_names =
+    std::to_array<std::string_view>({"char", "short", "int", "long", "uchar", "ushort", "uint",
+                                     "ulong", "half", "", "float", "double"});
 
 std::optional<ElementType> builtin_type(std::string name) {
-  name = replaced(replaced(name, "unsigned ", "u"), "*", "");
+  name = replaced(replaced(replaced(name, "unsigned ", "u"), "signed ", ""), "*", "");
   const auto* found = std::ranges::find(type_names, trimmed(name));
   if (found == type_names.end() || found->empty()) return std::nullopt;
   return static_cast<ElementType>(found - type_names.begin());
@@ -31,6 +32,22 @@ std::optional<std::int64_t> registers_in(std::string_view log, const std::string
   std::int64_t registers = 0;
   std::from_chars(log.begin() + at + label.size(), log.end(), registers);
   return registers;
+}
+
+// NVIDIA ignores #line, and counts from the top of all that it was given.
+std::string with_users_lines(const std::string& log, const Unit& unit) {
+  constexpr std::string_view label = "<kernel>:";
+  const auto prologue_lines = std::ranges::count(prologue_of(unit, ""), '\n');
+  std::vector<std::string> lines = split(log, '\n');
+  for (std::string& line : lines) {
+    if (!line.starts_with(label)) continue;
+    std::ptrdiff_t number = 0;
+    const char* rest =
+        std::from_chars(line.data() + label.size(), line.data() + line.size(), number).ptr;
+    if (number > prologue_lines)
+      line = formatted("{}:{}{}", unit.file_name, number - prologue_lines, rest);
+  }
+  return joined(lines, "\n");
 }
 
 class OpenClCompiler final : public Compiler {
@@ -50,7 +67,8 @@ class OpenClCompiler final : public Compiler {
     Compiled compiled;
     const Owned<cl_program> program = build(unit, "", compiled);
     if (!program) return compiled;
-    const auto kernels = split(query<std::string>(api().clGetProgramInfo, program.get(), CL_PROGRAM_KERNEL_NAMES), ';');
+    const auto kernels = split(
+        query<std::string>(api().clGetProgramInfo, program.get(), CL_PROGRAM_KERNEL_NAMES), ';');
     Binary binary;
     for (const std::string& entry : unit.entries) {
       if (std::ranges::find(kernels, entry) == kernels.end()) {
@@ -67,19 +85,24 @@ class OpenClCompiler final : public Compiler {
       compiled.is_repeatable = false;
       return compiled;
     }
+    // NVIDIA's binary is PTX. Loading it here puts its machine code where the worker will find it.
+    if (is_nvidia()) context_->load(binary.code);
     compiled.binary = std::make_shared<Binary>(std::move(binary));
     return compiled;
   }
 
  private:
+  bool is_nvidia() const { return device_.driver.starts_with("NVIDIA"); }
+
   // Null if it fails.
   Owned<cl_program> build(const Unit& unit, std::string_view extra_text, Compiled& compiled) {
     if (!context_) context_.emplace(device_.id.index);
     auto program = context_->create_program(assemble_source(unit, "", extra_text));
 
-    // Options are one string, which drivers split in their own ways: no path of the user's is in it.
+    // Options are one string, which drivers split in their own ways: no path of the user's is in
+    // it.
     std::string options = "-cl-kernel-arg-info " + joined(unit.options, " ");
-    if (device_.driver.starts_with("NVIDIA")) options += " -cl-nv-verbose";
+    if (is_nvidia()) options += " -cl-nv-verbose";
     std::vector<Path> folders{unit.source_folder};
     folders.insert(folders.end(), unit.include_folders.begin(), unit.include_folders.end());
     std::vector<Descriptor> handles;
@@ -89,25 +112,33 @@ class OpenClCompiler final : public Compiler {
     }
 
     const cl_int status = context_->build(program.get(), options);
-    compiled.log = query<std::string>(api().clGetProgramBuildInfo, program.get(), context_->device(), CL_PROGRAM_BUILD_LOG);
+    compiled.log = query<std::string>(api().clGetProgramBuildInfo, program.get(),
+                                      context_->device(), CL_PROGRAM_BUILD_LOG);
     for (std::size_t at = 0; at < folders.size(); ++at) {
-      compiled.log = replaced(compiled.log, (handles[at].path() / "").string(), (folders[at] / "").string());
+      compiled.log =
+          replaced(compiled.log, (handles[at].path() / "").string(), (folders[at] / "").string());
     }
+    compiled.log = with_users_lines(compiled.log, unit);
     if (status == CL_SUCCESS) return program;
     compiled.is_repeatable = compiled.log.find("error") != std::string::npos;
-    compiled.log += status == CL_INVALID_BUILD_OPTIONS ? "\nerror: the driver does not accept these options"
-                                                       : formatted("\nthe build failed with OpenCL error {}", status);
+    compiled.log += status == CL_INVALID_BUILD_OPTIONS
+                        ? "\nerror: the driver does not accept these options"
+                        : formatted("\nthe build failed with OpenCL error {}", status);
     return nullptr;
   }
 
-  std::vector<ParameterType> signature_of(const Unit& unit, cl_program program, const std::string& entry) {
+  std::vector<ParameterType> signature_of(const Unit& unit, cl_program program,
+                                          const std::string& entry) {
     using Kind = ParameterType::Kind;
     const auto kernel = create(api().clCreateKernel, program, entry.c_str());
-    std::vector<ParameterType> signature(query<cl_uint>(api().clGetKernelInfo, kernel.get(), CL_KERNEL_NUM_ARGS));
+    std::vector<ParameterType> signature(
+        query<cl_uint>(api().clGetKernelInfo, kernel.get(), CL_KERNEL_NUM_ARGS));
     std::map<std::string, std::optional<ElementType>> aliases;
     for (cl_uint at = 0; at < signature.size(); ++at) {
-      const auto name = query<std::string>(api().clGetKernelArgInfo, kernel.get(), at, CL_KERNEL_ARG_TYPE_NAME);
-      const auto space = query<cl_uint>(api().clGetKernelArgInfo, kernel.get(), at, CL_KERNEL_ARG_ADDRESS_QUALIFIER);
+      const auto name =
+          query<std::string>(api().clGetKernelArgInfo, kernel.get(), at, CL_KERNEL_ARG_TYPE_NAME);
+      const auto space = query<cl_uint>(api().clGetKernelArgInfo, kernel.get(), at,
+                                        CL_KERNEL_ARG_ADDRESS_QUALIFIER);
       auto element = builtin_type(name);
       if (space == CL_KERNEL_ARG_ADDRESS_PRIVATE) {
         if (!element && !aliases.contains(name)) aliases[name] = resolve_alias(unit, name);
@@ -115,7 +146,8 @@ class OpenClCompiler final : public Compiler {
         signature[at] = {.kind = element ? Kind::number : Kind::unsupported, .element = element};
       } else if (!name.starts_with("image") || name.ends_with('*')) {
         const bool is_local = space == CL_KERNEL_ARG_ADDRESS_LOCAL;
-        signature[at] = {.kind = is_local ? Kind::local_pointer : Kind::pointer, .element = element};
+        signature[at] = {.kind = is_local ? Kind::local_pointer : Kind::pointer,
+                         .element = element};
       }
     }
     return signature;
@@ -124,19 +156,24 @@ class OpenClCompiler final : public Compiler {
   // Argument information gives a typedef's own name. A second build asks the compiler what it
   // stands for, and reads the answer from a kernel's required block size.
   std::optional<ElementType> resolve_alias(const Unit& unit, const std::string& alias) {
-    std::string answer = "1";
+    std::string answer = formatted("1 + __builtin_types_compatible_p({}, signed char)", alias);
     for (std::size_t type = 0; type < type_names.size(); ++type) {
       if (type_names.at(type).empty()) continue;
-      answer += formatted(" + {} * __builtin_types_compatible_p({}, {})", type + 1, alias, type_names.at(type));
+      answer += formatted(" + {} * __builtin_types_compatible_p({}, {})", type + 1, alias,
+                          type_names.at(type));
     }
     Compiled ignored;
     const Owned<cl_program> program = build(
-        unit, formatted("__kernel __attribute__((reqd_work_group_size({}, 1, 1))) void burnish_ask() {{}}\n", answer),
+        unit,
+        formatted(
+            "__kernel __attribute__((reqd_work_group_size({}, 1, 1))) void burnish_ask() {{}}\n",
+            answer),
         ignored);
     if (!program) return std::nullopt;
     const auto kernel = create(api().clCreateKernel, program.get(), "burnish_ask");
-    const auto size = query<std::array<std::size_t, 3>>(api().clGetKernelWorkGroupInfo, kernel.get(),
-                                                        context_->device(), CL_KERNEL_COMPILE_WORK_GROUP_SIZE);
+    const auto size =
+        query<std::array<std::size_t, 3>>(api().clGetKernelWorkGroupInfo, kernel.get(),
+                                          context_->device(), CL_KERNEL_COMPILE_WORK_GROUP_SIZE);
     return size[0] < 2 ? std::nullopt : std::optional(static_cast<ElementType>(size[0] - 2));
   }
 

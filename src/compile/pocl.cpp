@@ -14,7 +14,8 @@ namespace {
 constexpr const char* shapes_variable = "POCL_BINARY_SPECIALIZE_WG";
 
 std::string binary_of(cl_program program) {
-  std::string binary(query<std::size_t>(api().clGetProgramInfo, program, CL_PROGRAM_BINARY_SIZES), '\0');
+  std::string binary(query<std::size_t>(api().clGetProgramInfo, program, CL_PROGRAM_BINARY_SIZES),
+                     '\0');
   char* destination = binary.data();
   check(api().clGetProgramInfo(program, CL_PROGRAM_BINARIES, sizeof destination,
                                static_cast<void*>(&destination), nullptr));
@@ -31,7 +32,8 @@ std::optional<std::string> pocl_launch_shape(const DeviceInfo& device, const Geo
   if (!is_pocl_on_host(device)) return std::nullopt;
   constexpr std::int64_t small_grid_limit = 65535;
   const auto& [x, y, z] = geometry.block;
-  const std::int64_t widest = std::max({x * geometry.grid[0], y * geometry.grid[1], z * geometry.grid[2]});
+  const std::int64_t widest =
+      std::max({x * geometry.grid[0], y * geometry.grid[1], z * geometry.grid[2]});
   return formatted("{}-{}-{}-goffs0{}", x, y, z, widest < small_grid_limit ? "-smallgrid" : "");
 }
 
@@ -42,7 +44,9 @@ void confine_pocl_to(const Path& folder) {
   ::unsetenv(shapes_variable);
 }
 
-BinaryReader::BinaryReader(Path pocl_folder) : folder_(std::move(pocl_folder)) { confine_pocl_to(folder_); }
+BinaryReader::BinaryReader(Path pocl_folder) : folder_(std::move(pocl_folder)) {
+  confine_pocl_to(folder_);
+}
 
 std::string BinaryReader::read(const Context& context, cl_program program, const Unit& unit,
                                const std::vector<std::string>& kernels) {
@@ -62,7 +66,8 @@ std::string BinaryReader::read(const Context& context, cl_program program, const
 
 // A binary also gets code for any block size. That takes as long again, and never runs, since the
 // binary holds the bitcode too. PoCL skips it if its file is there, so we put a trap there.
-void BinaryReader::skip_generic_code(const Context& context, const std::vector<std::string>& kernels) {
+void BinaryReader::skip_generic_code(const Context& context,
+                                     const std::vector<std::string>& kernels) {
   for (const std::string& kernel : kernels) {
     const auto [trap, is_first_sight] = traps_.try_emplace(kernel);
     if (is_first_sight) continue;  // A trap costs a compile, which one program would not repay.
@@ -77,7 +82,8 @@ void BinaryReader::skip_generic_code(const Context& context, const std::vector<s
 
 std::string BinaryReader::build_trap(const Context& context, const std::string& kernel) const {
   const std::vector<Path> others = program_folders();
-  const auto program = context.create_program(formatted("__kernel void {}() {{ *(volatile __global int*)0 = 0; }}", kernel));
+  const auto program = context.create_program(
+      formatted("__kernel void {}() {{ *(volatile __global int*)0 = 0; }}", kernel));
   if (context.build(program.get(), "") != CL_SUCCESS) return "";
   binary_of(program.get());
   for (const Path& folder : program_folders()) {

@@ -7,8 +7,9 @@ namespace {
 
 ParameterType decode_parameter(char passing, char kind, char size) {
   using Kind = ParameterType::Kind;
-  const auto element = kind == 'g' ? ElementType::bf16
-                                   : find_element_type(kind == 'b' ? 'u' : kind, static_cast<unsigned char>(size));
+  const auto element =
+      kind == 'g' ? ElementType::bf16
+                  : find_element_type(kind == 'b' ? 'u' : kind, static_cast<unsigned char>(size));
   if (passing == 'p') return {.kind = Kind::pointer, .element = element};
   if (!element) return {.kind = Kind::unsupported};
   return {.kind = kind == 'b' ? Kind::boolean : Kind::number, .element = element};

@@ -28,7 +28,8 @@ std::size_t word_length(std::string_view text) {
 // An apostrophe with no partner on its line, as in #error's text, ends with the line.
 std::size_t quoted_length(std::string_view text) {
   std::size_t at = 1;
-  while (at < text.size() && text[at] != text[0] && text[at] != '\n') at += text[at] == '\\' ? 2 : 1;
+  while (at < text.size() && text[at] != text[0] && text[at] != '\n')
+    at += text[at] == '\\' ? 2 : 1;
   return std::min(at < text.size() && text[at] == text[0] ? at + 1 : at, text.size());
 }
 
@@ -37,8 +38,9 @@ std::size_t lexeme_length(std::string_view text) {
   if (is_identifier_character(text[0])) {
     const std::size_t length = word_length(text);
     const std::string_view word = text.substr(0, length);
-    const bool opens_raw_string = text.substr(length).starts_with('"') &&
-                                  (word == "R" || word == "LR" || word == "uR" || word == "UR" || word == "u8R");
+    const bool opens_raw_string =
+        text.substr(length).starts_with('"') &&
+        (word == "R" || word == "LR" || word == "uR" || word == "UR" || word == "u8R");
     if (!opens_raw_string) return length;
     const std::size_t body = end_of(text, "(", length);
     return end_of(text, formatted("){}\"", text.substr(length + 1, body - length - 2)), body);
@@ -61,7 +63,8 @@ Lexemes take_line(std::string_view& text) {
     text.remove_prefix(lexeme.size());
     if (lexeme == "\n") break;
     const bool is_blank = static_cast<unsigned char>(lexeme[0]) <= ' ';
-    if (!is_blank && !lexeme.starts_with("//") && !lexeme.starts_with("/*")) lexemes.push_back(lexeme);
+    if (!is_blank && !lexeme.starts_with("//") && !lexeme.starts_with("/*"))
+      lexemes.push_back(lexeme);
   }
   return lexemes;
 }
@@ -81,7 +84,7 @@ std::string header_at(std::span<const std::string_view> lexemes) {
   if (lexemes[0][0] == '"') return std::string(lexemes[0].substr(0, lexemes[0].size() - 1));
   const auto close = std::ranges::find(lexemes, ">");
   if (lexemes[0] != "<" || close == lexemes.end()) return "";
-  return {lexemes[0].data(), close->data()};
+  return {lexemes[0].begin(), close->begin()};
 }
 
 SourceLine read_branch(std::string_view name, std::span<const std::string_view> rest) {
@@ -99,7 +102,8 @@ void add_line(std::span<const std::string_view> lexemes, std::vector<SourceLine>
   if (name.starts_with("if") || name.starts_with("el")) {
     // Whether a header exists is as much a dependency as what it holds.
     for (std::size_t at = 0; at + 2 < lexemes.size(); ++at) {
-      const std::string header = lexemes[at] == "__has_include" ? header_at(lexemes.subspan(at + 2)) : "";
+      const std::string header =
+          lexemes[at] == "__has_include" ? header_at(lexemes.subspan(at + 2)) : "";
       if (!header.empty()) {
         lines.push_back({.kind = Kind::code});  // So that it is not taken for a leading include.
         lines.push_back({.kind = Kind::include, .header = header});

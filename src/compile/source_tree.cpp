@@ -19,13 +19,12 @@ bool has_extension(const Path& path, std::initializer_list<std::string_view> ext
   return std::ranges::find(extensions, path.extension().string()) != extensions.end();
 }
 
-// The source is compiled below a prologue, where a byte-order mark is no longer at the start.
+}  // namespace
+
 std::string_view without_mark(std::string_view text) {
   constexpr std::string_view mark = "\xEF\xBB\xBF";
   return text.starts_with(mark) ? text.substr(mark.size()) : text;
 }
-
-}  // namespace
 
 SourceTree::SourceTree(const DataFile& source, SearchPath search)
     : search_(std::move(search)), where_(source.where) {
@@ -40,7 +39,8 @@ std::size_t SourceTree::add(const Path& path, bool is_system) {
   // Headers are looked for beside the name that was used, so only its folder's links are followed.
   const Path known_as = fs::weakly_canonical(path.parent_path()) / path.filename();
   const auto [entry, is_new] = indices_.try_emplace(known_as, files_.size());
-  if (is_new) files_.push_back({.path = known_as, .stamp = file_stamp(path), .is_system = is_system});
+  if (is_new)
+    files_.push_back({.path = known_as, .stamp = file_stamp(path), .is_system = is_system});
   return entry->second;
 }
 
@@ -55,6 +55,7 @@ void SourceTree::read(std::size_t index) {
                                        path.string(), format_bytes(max_source_bytes)));
   }
   const std::string_view text = without_mark(file.contents());
+  files_[index].is_marked = text.size() < file.contents().size();
   if (index == 0) {
     if (text.find('\0') != std::string_view::npos) {
       throw InputError(where_, formatted("{} holds NUL bytes; save it as UTF-8", path.string()));
@@ -71,7 +72,8 @@ void SourceTree::read(std::size_t index) {
       system_tests_.insert(line.tokens.begin(), line.tokens.end());
     }
     if (line.kind != Kind::include || (is_system && line.header.empty())) continue;
-    const auto targets = line.header.empty() ? everything_includable() : resolve(line.header, path, is_system);
+    const auto targets =
+        line.header.empty() ? everything_includable() : resolve(line.header, path, is_system);
     for (const std::size_t target : targets) {
       files_[index].includes.emplace(at, target);
       hasher_.add(at, target);
@@ -81,7 +83,8 @@ void SourceTree::read(std::size_t index) {
 }
 
 // Every match and not just the first, which covers #include_next.
-std::vector<std::size_t> SourceTree::resolve(const std::string& header, const Path& from, bool from_system) {
+std::vector<std::size_t> SourceTree::resolve(const std::string& header, const Path& from,
+                                             bool from_system) {
   std::vector<std::size_t> found;
   const auto look_in = [&](const Path& folder, bool is_system) {
     const Path path = folder / header.substr(1);
@@ -108,8 +111,9 @@ std::vector<std::size_t> SourceTree::everything_includable() {
                                            "watched, and it holds more than {} files",
                                            folder.string(), most_entries));
       }
-      const bool is_source = has_extension(entry.path(), {".h", ".hh", ".hpp", ".hxx", ".cuh", ".clh", ".inc", ".inl",
-                                                          ".def", ".c", ".cc", ".cpp", ".cxx", ".cu", ".cl"});
+      const bool is_source =
+          has_extension(entry.path(), {".h", ".hh", ".hpp", ".hxx", ".cuh", ".clh", ".inc", ".inl",
+                                       ".def", ".c", ".cc", ".cpp", ".cxx", ".cu", ".cl"});
       if (is_source && is_file(entry.path())) paths.insert(entry.path());
     }
   }
@@ -130,16 +134,36 @@ bool SourceTree::may_declare(const std::string& name) const {
 
 std::vector<std::string> SourceTree::leading_headers(const Macros& macros) const {
   std::vector<std::string> headers;
-  if (std::ranges::any_of(macros, [&](const auto& macro) { return system_tests_.contains(macro.first); })) {
+  if (std::ranges::any_of(macros,
+                          [&](const auto& macro) { return system_tests_.contains(macro.first); })) {
     return headers;
   }
   const File& source = files_.front();
-  for (std::size_t at = 0; at < source.lines.size() && source.lines[at].header.starts_with('<'); ++at) {
+  for (std::size_t at = 0; at < source.lines.size() && source.lines[at].header.starts_with('<');
+       ++at) {
     const auto first = source.includes.lower_bound(at);
-    if (source.includes.count(at) == 0 || !files_[first->second].is_system) break;
+    if (!source.includes.contains(at) || !files_[first->second].is_system) break;
     headers.push_back(source.lines[at].header + '>');
   }
   return headers;
+}
+
+// A name that leads to different files from different places cannot stand for one, and is left out.
+MarkedHeaders SourceTree::marked_headers() const {
+  if (std::ranges::none_of(files_, &File::is_marked)) return {};
+  std::map<std::string, std::set<std::size_t>> targets;
+  for (const File& file : files_) {
+    for (std::size_t at = 0; at < file.lines.size(); ++at) {
+      if (file.lines[at].header.empty() || !file.includes.contains(at)) continue;
+      targets[file.lines[at].header.substr(1)].insert(file.includes.lower_bound(at)->second);
+    }
+  }
+  MarkedHeaders marked;
+  for (const auto& [name, indices] : targets) {
+    const File& header = files_[*indices.begin()];
+    if (indices.size() == 1 && header.is_marked) marked[name] = header.path;
+  }
+  return marked;
 }
 
 void SourceTree::require_unchanged() const {

@@ -17,6 +17,10 @@ constexpr std::size_t max_source_bytes = std::size_t{64} << 20;
 
 using Macros = std::map<std::string, std::string>;
 
+// Headers that start with a byte-order mark, by the name that includes them.
+using MarkedHeaders = std::map<std::string, Path>;
+std::string_view without_mark(std::string_view text);
+
 struct SearchPath {
   std::vector<Path> user{};
   std::vector<Path> system{};
@@ -42,6 +46,8 @@ class SourceTree {
   // ahead of the macros, and so be precompiled.
   std::vector<std::string> leading_headers(const Macros& macros) const;
 
+  MarkedHeaders marked_headers() const;
+
   // Or a binary built from the edit would be cached under the digest of what was there before.
   void require_unchanged() const;
 
@@ -50,6 +56,7 @@ class SourceTree {
     Path path;
     std::string stamp;
     bool is_system = false;
+    bool is_marked = false;
     std::vector<SourceLine> lines{};
     std::multimap<std::size_t, std::size_t> includes{};  // Line to file.
   };

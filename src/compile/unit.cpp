@@ -27,12 +27,16 @@ std::string include_lines(const std::vector<std::string>& headers) {
   return lines;
 }
 
-std::string assemble_source(const Unit& unit, std::string_view before, std::string_view after) {
+std::string prologue_of(const Unit& unit, std::string_view before) {
   std::string text = formatted("{}\n#line 1 \"<parameters>\"\n", before);
   for (const auto& [name, value] : unit.macros) text += formatted("#define {} {}\n", name, value);
   std::string quoted = replaced(printable(unit.file_name, unit.file_name.size()), "\n", " ");
   quoted = replaced(replaced(quoted, "\\", "\\\\"), "\"", "\\\"");
-  return text + formatted("#line 1 \"{}\"\n{}\n\n#line 1 \"<entry>\"\n{}", quoted, unit.text, after);
+  return text + formatted("#line 1 \"{}\"\n", quoted);
+}
+
+std::string assemble_source(const Unit& unit, std::string_view before, std::string_view after) {
+  return formatted("{}{}\n\n#line 1 \"<entry>\"\n{}", prologue_of(unit, before), unit.text, after);
 }
 
 std::string first_error(const std::string& log) {

@@ -18,6 +18,7 @@ struct Unit {
   std::string file_name{};
   std::string text{};
   std::vector<std::string> leading_headers{};
+  MarkedHeaders marked_headers{};
   Macros macros{};
   std::vector<std::string> options{};
   Path working_folder{};  // Relative paths in options start here.
@@ -41,6 +42,7 @@ Digest key_of(const Unit& unit, const Toolchain& toolchain, Digest sources);
 
 // The text for the compiler. `before` precedes the macros; `after` follows the user's source.
 std::string assemble_source(const Unit& unit, std::string_view before, std::string_view after);
+std::string prologue_of(const Unit& unit, std::string_view before);
 std::string include_lines(const std::vector<std::string>& headers);
 
 // The line of a compiler's log that best says what went wrong.

@@ -125,7 +125,7 @@ std::optional<Scalar> encode(ElementType type, Exact number) {
                            !std::isfinite(decode(scalar));
     return overflows ? std::nullopt : std::optional(scalar);
   }
-  if (!(number >= traits.lowest && number <= traits.highest)) return std::nullopt;
+  if (std::isnan(number) || number < traits.lowest || number > traits.highest) return std::nullopt;
   const std::uint64_t bits = number < 0
                                  ? static_cast<std::uint64_t>(static_cast<std::int64_t>(number))
                                  : static_cast<std::uint64_t>(number);

@@ -53,7 +53,7 @@ std::string unknown_name(std::string_view kind, std::string_view name,
   if (known.empty()) return message + "; there are none";
   const auto distance = [&](const std::string& other) { return edit_distance(name, other); };
   const std::string& nearest = *std::ranges::min_element(known, {}, distance);
-  const std::string suggestion = formatted("{}; did you mean '{}'?", message, nearest);
+  std::string suggestion = formatted("{}; did you mean '{}'?", message, nearest);
   const bool is_close = distance(nearest) <= 1 + name.size() / 3;
   if (is_close || known.size() == 1 || known.size() > 24) return suggestion;
   return formatted("{} Known here: {}", suggestion, joined(known));

@@ -51,7 +51,7 @@ void Mapping::protect(int protection) const {
 
 MappedFile::MappedFile(const Path& path) {
   const Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
-  struct stat status {};
+  struct stat status{};
   if (!file.is_open() || ::fstat(file.get(), &status) != 0) throw_errno("read " + path.string());
   if (status.st_size > 0) mapping_.emplace(status.st_size, PROT_READ, MAP_PRIVATE, file.get());
 }
@@ -94,7 +94,7 @@ void write_file(const Path& path, std::string_view bytes) {
 }
 
 std::string file_stamp(const Path& path) {
-  struct stat status {};
+  struct stat status{};
   if (::stat(path.c_str(), &status) != 0) return "missing";
   return formatted("{} bytes at {}.{}", status.st_size, status.st_mtim.tv_sec,
                    status.st_mtim.tv_nsec);

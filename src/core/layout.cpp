@@ -59,10 +59,12 @@ std::size_t Layout::offset_of(std::size_t row_major_index) const {
 
 std::string Layout::format_position(std::size_t offset) const {
   std::vector<std::size_t> position(shape.size());
-  const std::vector<std::size_t> axes = axes_by_stride(*this);
-  for (std::size_t rank = axes.size(); rank-- > 0 && strides[axes[rank]] > 0;) {
-    position[axes[rank]] = offset / strides[axes[rank]];
-    offset %= strides[axes[rank]];
+  std::vector<std::size_t> axes = axes_by_stride(*this);
+  std::ranges::reverse(axes);
+  for (const std::size_t axis : axes) {
+    if (strides[axis] == 0) break;
+    position[axis] = offset / strides[axis];
+    offset %= strides[axis];
   }
   return format_list(position);
 }

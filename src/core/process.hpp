@@ -13,7 +13,7 @@ namespace burnish {
 
 struct Command {
   Path program{};
-  std::vector<std::string> arguments{};  // From the program's own name on.
+  std::vector<std::string> arguments{};            // From the program's own name on.
   Path directory{};                                // Empty: ours.
   std::map<std::string, std::string> variables{};  // Laid over our environment.
   std::map<int, int> descriptors{};  // Its number, ours. Others of 0, 1 and 2 get /dev/null.

@@ -70,8 +70,8 @@ class NvmlMonitor final : public Monitor {
   SharedLibrary library_{{"libnvidia-ml.so.1"}, "no NVML"};
   int (*throttle_reasons_)(void*, unsigned long long*) =
       library_["nvmlDeviceGetCurrentClocksThrottleReasons"];
-  int (*running_processes_)(void*, unsigned*, void*) =
-      library_["nvmlDeviceGetComputeRunningProcesses_v3"];
+  int (*running_processes_)(void*, unsigned*,
+                            void*) = library_["nvmlDeviceGetComputeRunningProcesses_v3"];
   void* device_ = nullptr;
   bool counts_processes_;  // Not under OpenCL, where our own compilers hold contexts.
   std::optional<Stopwatch> last_reading_;

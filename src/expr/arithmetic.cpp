@@ -147,7 +147,8 @@ Value inverted(const Value& operand) {
 
 Value item_at(const Value& list, const Value& index) {
   const std::span<const Value> items = list.list();
-  const std::int64_t at = index.integer() < 0 ? index.integer() + std::ssize(items) : index.integer();
+  const std::int64_t at =
+      index.integer() < 0 ? index.integer() + std::ssize(items) : index.integer();
   if (at < 0 || at >= std::ssize(items)) {
     throw ValueError(formatted("index {} is outside a list of {}", index.repr(), items.size()));
   }

@@ -14,7 +14,8 @@ struct Expression::Parsed {
 };
 
 Expression::Expression(std::string_view text, Location where) {
-  auto parsed = std::make_shared<Parsed>(Parsed{.text = std::string(text), .where = std::move(where)});
+  auto parsed =
+      std::make_shared<Parsed>(Parsed{.text = std::string(text), .where = std::move(where)});
   parsed_ = parsed;
   try {
     parsed->syntax = parse(text);

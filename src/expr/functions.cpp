@@ -69,8 +69,10 @@ constexpr std::size_t many = max_list_length;
 // NOLINTBEGIN(modernize-use-designated-initializers): a table reads best in columns.
 constexpr auto functions = std::to_array<BuiltinFunction>({
     {"abs", 1, 1, [](Arguments a) { return absolute(a[0]); }},
-    {"all", 1, 1, [](Arguments a) { return Value(std::ranges::all_of(a[0].list(), &Value::truthy)); }},
-    {"any", 1, 1, [](Arguments a) { return Value(std::ranges::any_of(a[0].list(), &Value::truthy)); }},
+    {"all", 1, 1,
+     [](Arguments a) { return Value(std::ranges::all_of(a[0].list(), &Value::truthy)); }},
+    {"any", 1, 1,
+     [](Arguments a) { return Value(std::ranges::any_of(a[0].list(), &Value::truthy)); }},
     {"bool", 1, 1, [](Arguments a) { return Value(a[0].truthy()); }},
     {"ceil", 1, 1, rounded<std::ceil>},
     {"ceil_div", 2, 2, ceil_div},
@@ -79,7 +81,9 @@ constexpr auto functions = std::to_array<BuiltinFunction>({
     {"float", 1, 1, [](Arguments a) { return Value(a[0].real()); }},
     {"floor", 1, 1, rounded<std::floor>},
     {"gcd", 2, 2,
-     [](Arguments a) { return Value(std::gcd(absolute(a[0]).integer(), absolute(a[1]).integer())); }},
+     [](Arguments a) {
+       return Value(std::gcd(absolute(a[0]).integer(), absolute(a[1]).integer()));
+     }},
     {"int", 1, 1, rounded<std::trunc>},
     {"is_power_of_two", 1, 1,
      [](Arguments a) {
@@ -99,7 +103,8 @@ constexpr auto functions = std::to_array<BuiltinFunction>({
     {"round", 1, 1, rounded<std::nearbyint>},
     {"round_down", 2, 2,
      [](Arguments a) {
-       return apply_operator(Operator::subtract, a[0], apply_operator(Operator::modulo, a[0], a[1]));
+       return apply_operator(Operator::subtract, a[0],
+                             apply_operator(Operator::modulo, a[0], a[1]));
      }},
     {"round_up", 2, 2,
      [](Arguments a) { return apply_operator(Operator::multiply, ceil_div(a), a[1]); }},

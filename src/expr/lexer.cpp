@@ -79,7 +79,8 @@ Token read_string(std::string_view text) {
   std::string contents;
   for (std::size_t at = 1; at < text.size(); ++at) {
     if (text[at] == text[0]) {
-      return {.kind = Token::Kind::literal, .text = text.substr(0, at + 1), .value = Value(contents)};
+      return {
+          .kind = Token::Kind::literal, .text = text.substr(0, at + 1), .value = Value(contents)};
     }
     const bool is_escape = text[at] == '\\';
     if (is_escape) ++at;
@@ -118,7 +119,8 @@ Token read_token(std::string_view text) {
 
 std::vector<Token> tokenize(std::string_view text) {
   std::vector<Token> tokens;
-  for (text = trimmed(text); !text.empty(); text = trimmed(text.substr(tokens.back().text.size()))) {
+  for (text = trimmed(text); !text.empty();
+       text = trimmed(text.substr(tokens.back().text.size()))) {
     tokens.push_back(read_token(text));
   }
   tokens.emplace_back();

@@ -83,7 +83,8 @@ class Parser {
   }
 
   [[noreturn]] void fail(std::string_view wanted) const {
-    if (next().kind == Token::Kind::end) throw ValueError(formatted("expected {} at the end", wanted));
+    if (next().kind == Token::Kind::end)
+      throw ValueError(formatted("expected {} at the end", wanted));
     throw ValueError(formatted("expected {} at '{}'", wanted, next().text));
   }
 
@@ -228,8 +229,7 @@ class Parser {
 // Gives each name its slot: the innermost loop's that binds it, or else one of `syntax.names`.
 void bind_names(Node& node, Syntax& syntax, std::vector<const Node*>& loops) {
   if (node.kind == Kind::name) {
-    const auto loop = std::find_if(loops.rbegin(), loops.rend(),
-                                   [&](const Node* other) { return other->value == node.value; });
+    const auto loop = std::ranges::find(loops.rbegin(), loops.rend(), node.value, &Node::value);
     if (loop != loops.rend()) {
       node.kind = Kind::loop_variable;
       node.slot = (*loop)->slot;
@@ -256,7 +256,8 @@ void bind_names(Node& node, Syntax& syntax, std::vector<const Node*>& loops) {
 
 Syntax parse(std::string_view text) {
   if (text.size() > max_expression_length) {
-    throw ValueError(formatted("an expression may be at most {} bytes long", max_expression_length));
+    throw ValueError(
+        formatted("an expression may be at most {} bytes long", max_expression_length));
   }
   Syntax syntax{.root = Parser(text).parse_all()};
   std::vector<const Node*> loops;

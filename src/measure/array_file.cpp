@@ -25,7 +25,8 @@ struct StoredArray {
 // The header is a Python dict. This gives what follows a key, up to one of `ends`.
 std::string_view header_value(const DataFile& file, std::string_view header, std::string_view key,
                               std::string_view ends) {
-  const std::size_t start = header.find_first_not_of(" ('\"", header.find(':', header.find(key)) + 1);
+  const std::size_t start =
+      header.find_first_not_of(" ('\"", header.find(':', header.find(key)) + 1);
   if (header.find(key) == std::string_view::npos || start == std::string_view::npos) {
     refuse(file, formatted("its header has no '{}'", key));
   }
@@ -49,12 +50,14 @@ bool shapes_agree(const Layout& stored, const Layout& wanted) {
   const auto b = without_ones(wanted.shape);
   Exact count = 1;
   for (const std::size_t size : a) count *= static_cast<Exact>(size);
-  return a == b || (std::min(a.size(), b.size()) == 1 && count == static_cast<Exact>(wanted.count()));
+  return a == b ||
+         (std::min(a.size(), b.size()) == 1 && count == static_cast<Exact>(wanted.count()));
 }
 
 StoredArray parse_npy(const DataFile& file, std::string_view bytes, const PlannedBuffer& buffer) {
   constexpr std::size_t length_offset = 8;
-  if (!bytes.starts_with(npy_magic) || bytes.size() < length_offset + 4) refuse(file, "not a .npy file");
+  if (!bytes.starts_with(npy_magic) || bytes.size() < length_offset + 4)
+    refuse(file, "not a .npy file");
   const std::size_t length_bytes = bytes[npy_magic.size()] == 1 ? 2 : 4;
   std::size_t header_bytes = 0;
   std::memcpy(&header_bytes, bytes.data() + length_offset, length_bytes);
@@ -64,15 +67,18 @@ StoredArray parse_npy(const DataFile& file, std::string_view bytes, const Planne
 
   const std::string_view code = header_value(file, header, "descr", "'\"");
   std::optional<ElementType> type;
-  if (code.size() > 2) type = find_element_type(code[1] == 'b' ? 'u' : code[1], parse_size(code.substr(2)));
-  if (code.ends_with("V2") && buffer.type == ElementType::bf16) type = buffer.type;  // As NumPy saves it.
+  if (code.size() > 2)
+    type = find_element_type(code[1] == 'b' ? 'u' : code[1], parse_size(code.substr(2)));
+  if (code.ends_with("V2") && buffer.type == ElementType::bf16)
+    type = buffer.type;  // As NumPy saves it.
   if (!type) refuse(file, formatted("its type '{}' is not a plain number", printable(code, 40)));
 
   std::vector<std::size_t> shape;
   for (const std::string& size : split(header_value(file, header, "shape", ")"), ',')) {
     if (!trimmed(size).empty()) shape.push_back(parse_size(trimmed(size)));
   }
-  const bool is_column_major = header_value(file, header, "fortran_order", ",}").starts_with("True");
+  const bool is_column_major =
+      header_value(file, header, "fortran_order", ",}").starts_with("True");
   if (is_column_major) std::ranges::reverse(shape);
   Layout layout = Layout::row_major(std::move(shape));
   if (is_column_major) {
@@ -102,14 +108,16 @@ Scalar element_of(const StoredArray& array, std::size_t index) {
 void read_array(const DataFile& file, const PlannedBuffer& buffer, std::span<std::byte> contents) {
   const MappedFile mapped(file.path);
   const std::string_view bytes = mapped.contents();
-  const StoredArray array =
-      file.path.extension() == ".npy" || bytes.starts_with(npy_magic)
-          ? parse_npy(file, bytes, buffer)
-          : StoredArray{.type = buffer.type, .layout = Layout::row_major(buffer.layout.shape), .data = bytes};
+  const StoredArray array = file.path.extension() == ".npy" || bytes.starts_with(npy_magic)
+                                ? parse_npy(file, bytes, buffer)
+                                : StoredArray{.type = buffer.type,
+                                              .layout = Layout::row_major(buffer.layout.shape),
+                                              .data = bytes};
   const std::size_t wanted_bytes = buffer.layout.count() * size_of(array.type);
   if (array.data.size() != wanted_bytes) {
-    refuse(file, formatted("it holds {} bytes of data, but buffer '{}' of shape {} needs {}",
-                           array.data.size(), buffer.name, buffer.layout.format_shape(), wanted_bytes));
+    refuse(file,
+           formatted("it holds {} bytes of data, but buffer '{}' of shape {} needs {}",
+                     array.data.size(), buffer.name, buffer.layout.format_shape(), wanted_bytes));
   }
 
   const std::size_t size = size_of(buffer.type);

@@ -16,8 +16,10 @@ double typical_magnitude(const PlannedBuffer& buffer, const std::byte* expected)
   Random random(count);
   std::vector<double> magnitudes;
   for (std::size_t taken = 0; taken < std::min(count, sample_size); ++taken) {
-    const std::size_t offset = buffer.layout.offset_of(count <= sample_size ? taken : random.below(count));
-    const auto value = static_cast<double>(decode(buffer.type, expected + offset * size_of(buffer.type)));
+    const std::size_t offset =
+        buffer.layout.offset_of(count <= sample_size ? taken : random.below(count));
+    const auto value =
+        static_cast<double>(decode(buffer.type, expected + offset * size_of(buffer.type)));
     if (value != 0 && std::isfinite(value)) magnitudes.push_back(std::abs(value));
   }
   if (magnitudes.empty()) return 0;
@@ -48,7 +50,8 @@ Expectation expectation_for(const Workload& workload, const Fixture& fixture, st
     const std::byte* expected = fixture.expected(set, index).data();
     typical = std::max(typical, typical_magnitude(buffer, expected));
     for_each_block(buffer.layout, [&](std::size_t offset, std::size_t length) {
-      const BlockScale block = scale_of(buffer.type, expected + offset * size_of(buffer.type), length);
+      const BlockScale block =
+          scale_of(buffer.type, expected + offset * size_of(buffer.type), length);
       peak = std::max(peak, block.peak);
       narrowest = std::min(narrowest, widest_absolute_for(buffer.type, block));
     });
@@ -76,10 +79,11 @@ std::vector<Expectation> derive_expectations(const Workload& workload, const Fix
     const auto& [tolerance, peak] = expectations[index] = expectation_for(workload, fixture, index);
     // Where zeros are the answer, no tolerance is to blame.
     if (buffer.tolerance && peak > 0 && peak <= tolerance.absolute + tolerance.relative * peak) {
-      throw InputError(buffer.tolerance->where,
-                       formatted("this tolerance would pass an all-zero '{}', whose largest expected "
-                                 "magnitude is {:.3g}; lower it, or leave it out to have one derived",
-                                 buffer.name, peak));
+      throw InputError(
+          buffer.tolerance->where,
+          formatted("this tolerance would pass an all-zero '{}', whose largest expected "
+                    "magnitude is {:.3g}; lower it, or leave it out to have one derived",
+                    buffer.name, peak));
     }
   }
   return expectations;

@@ -10,7 +10,8 @@ namespace {
 // OpenCL may report a smaller cache than the last one, so it gets a generous floor.
 std::size_t eviction_bytes(const DeviceInfo& device) {
   const std::int64_t floor = device.id.backend == Backend::opencl ? 256 << 20 : 1 << 20;
-  const std::int64_t bytes = std::min(std::max(2 * device.cache_bytes, floor), device.memory_bytes / 16);
+  const std::int64_t bytes =
+      std::min(std::max(2 * device.cache_bytes, floor), device.memory_bytes / 16);
   return round_up(static_cast<std::size_t>(bytes), allocation_alignment);
 }
 
@@ -121,8 +122,9 @@ Measurement Bench::recheck(std::size_t slot) {
   Measurement result = attempt(slot, [&](Slot& loaded, Measurement& measurement) {
     measurement.verdict = inspect_timed_runs(loaded);
     if (!measurement.verdict.is_ok()) return;
-    measurement.verdict = prefixed(setup_.workload.second_set_differs ? "on fresh inputs, " : "when run again, ",
-                                   run_checked(loaded, 1, Poison::low));
+    measurement.verdict =
+        prefixed(setup_.workload.second_set_differs ? "on fresh inputs, " : "when run again, ",
+                 run_checked(loaded, 1, Poison::low));
   });
   if (result.verdict.is_ok()) unload(slot);
   return result;

@@ -21,7 +21,9 @@ LoadedCandidate::LoadedCandidate(Rig& rig, const Candidate& candidate, const Dea
                                  Pulse pulse, std::vector<GuardedBuffer> spare)
     : rig_(&rig), deadlines_(deadlines), pulse_(std::move(pulse)) {
   const Plan& plan = candidate.plans.front();
-  std::erase_if(spare, [&](const GuardedBuffer& buffer) { return std::ranges::count(plan.buffers, buffer.spec()) == 0; });
+  std::erase_if(spare, [&](const GuardedBuffer& buffer) {
+    return std::ranges::count(plan.buffers, buffer.spec()) == 0;
+  });
   std::vector<Span> spans;
   for (const GuardedBuffer& buffer : rig.buffers()) {
     // Only a reference on another device can disagree, by way of device.* in a buffer.
@@ -42,8 +44,10 @@ LoadedCandidate::LoadedCandidate(Rig& rig, const Candidate& candidate, const Dea
     is_prepared_.push_back(is_used_in(plan.prepare, index));
   }
   pulse_(deadlines_.setup);  // Loading runs a C++ candidate's constructors.
-  for (const std::string& binary : candidate.binaries) modules_.push_back(rig.device().load(binary));
-  for (const Plan& each : candidate.plans) executors_.emplace_back(rig.device(), each, modules_, spans);
+  for (const std::string& binary : candidate.binaries)
+    modules_.push_back(rig.device().load(binary));
+  for (const Plan& each : candidate.plans)
+    executors_.emplace_back(rig.device(), each, modules_, spans);
   pulse_(std::nullopt);
 }
 

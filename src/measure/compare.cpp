@@ -34,8 +34,8 @@ bool view_as_reals(ElementType type, Visit visit) {
 }
 
 // A loop that vectorises. It may doubt a right block, and never passes a wrong one.
-bool is_clearly_close(ElementType type, const std::byte* got, const std::byte* want, std::size_t count,
-                      const Tolerance& tolerance) {
+bool is_clearly_close(ElementType type, const std::byte* got, const std::byte* want,
+                      std::size_t count, const Tolerance& tolerance) {
   unsigned close = 0;
   view_as_reals(type, [&](auto load) {
     using Real = decltype(load(got, 0));
@@ -45,8 +45,9 @@ bool is_clearly_close(ElementType type, const std::byte* got, const std::byte* w
     for (std::size_t at = 0; at < count; ++at) {
       const Real wanted = load(want, at);
       const Real value = load(got, at);
-      sum += static_cast<unsigned>(std::abs(value - wanted) < absolute + relative * std::abs(wanted)) |
-             static_cast<unsigned>(value == wanted);
+      sum +=
+          static_cast<unsigned>(std::abs(value - wanted) < absolute + relative * std::abs(wanted)) |
+          static_cast<unsigned>(value == wanted);
     }
     close = sum;
   });
@@ -73,7 +74,9 @@ BlockScale scale_of(ElementType type, const std::byte* elements, std::size_t cou
     }
   };
   if (!view_as_reals(type, scan)) {
-    scan([&](const std::byte* start, std::size_t at) { return decode(type, start + at * size_of(type)); });
+    scan([&](const std::byte* start, std::size_t at) {
+      return decode(type, start + at * size_of(type));
+    });
   }
   return scale;
 }
@@ -84,7 +87,8 @@ double widest_absolute_for(ElementType type, BlockScale block) {
   return std::max(block.peak / 16, traits_of(type).smallest_normal);
 }
 
-void for_each_block(const Layout& layout, const std::function<void(std::size_t, std::size_t)>& visit) {
+void for_each_block(const Layout& layout,
+                    const std::function<void(std::size_t, std::size_t)>& visit) {
   layout.for_each_run([&](std::size_t start, std::size_t length) {
     for (std::size_t done = 0; done < length; done += comparison_block) {
       visit(start + done, std::min(comparison_block, length - done));
@@ -106,7 +110,8 @@ Mismatch compare(const PlannedBuffer& buffer, const std::byte* got, const std::b
     const double absolute = std::clamp(widest_absolute_for(type, scale_of(type, block, length)),
                                        tolerance.narrowest_absolute, tolerance.absolute);
     for (std::size_t at = start; at < start + length; ++at) {
-      if (is_close(decode(type, got + at * size), decode(type, want + at * size), absolute, tolerance.relative)) {
+      if (is_close(decode(type, got + at * size), decode(type, want + at * size), absolute,
+                   tolerance.relative)) {
         continue;
       }
       if (mismatch.count++ == 0) mismatch.first = at;
@@ -117,10 +122,12 @@ Mismatch compare(const PlannedBuffer& buffer, const std::byte* got, const std::b
 
 std::optional<std::size_t> find_other_than(std::span<const std::byte> elements, Scalar value) {
   const std::size_t size = size_of(value.type);
-  const auto differs = [&](std::size_t at) { return std::memcmp(&elements[at * size], value.data(), size) != 0; };
+  const auto differs = [&](std::size_t at) {
+    return std::memcmp(&elements[at * size], value.data(), size) != 0;
+  };
   // All are the same if each equals the one before it.
-  if (elements.empty() ||
-      (!differs(0) && std::memcmp(elements.data(), elements.data() + size, elements.size() - size) == 0)) {
+  if (elements.empty() || (!differs(0) && std::memcmp(elements.data(), elements.data() + size,
+                                                      elements.size() - size) == 0)) {
     return std::nullopt;
   }
   std::size_t at = 0;

@@ -25,15 +25,18 @@ GuardedBuffer::GuardedBuffer(Device& device, PlannedBuffer spec, std::size_t ind
       spec_(std::move(spec)),
       guard_(guard_value(spec_, index)),
       gap_value_(guard_),
-      front_bytes_(band_bytes(spec_) + std::max<std::size_t>(spec_.alignment, device.info().min_alignment)),
-      total_bytes_(round_up(front_bytes_ + spec_.bytes() + band_bytes(spec_), allocation_alignment)) {
+      front_bytes_(band_bytes(spec_) +
+                   std::max<std::size_t>(spec_.alignment, device.info().min_alignment)),
+      total_bytes_(
+          round_up(front_bytes_ + spec_.bytes() + band_bytes(spec_), allocation_alignment)) {
   if (std::cmp_greater(spec_.bytes(), device.info().max_allocation)) {
     throw DeviceError(formatted("a buffer is larger than the device: '{}' takes {}", spec_.name,
                                 format_bytes(spec_.bytes())));
   }
   memory_ = device.allocate(total_bytes_);
   fill_all(device, whole(), guard_);
-  if (spec_.is_output() && spec_.layout.has_gaps()) used_offsets_ = burnish::used_offsets(spec_.layout);
+  if (spec_.is_output() && spec_.layout.has_gaps())
+    used_offsets_ = burnish::used_offsets(spec_.layout);
 }
 
 void GuardedBuffer::poison(Scalar value) {
@@ -51,15 +54,17 @@ GuardedBuffer::View GuardedBuffer::view(std::vector<std::byte>& staging) const {
     device_->wait();
   }
   const std::span all(start, total_bytes_);
-  return {.data = all.subspan(front_bytes_, spec_.bytes()), .surroundings = check_surroundings(all)};
+  return {.data = all.subspan(front_bytes_, spec_.bytes()),
+          .surroundings = check_surroundings(all)};
 }
 
 Verdict GuardedBuffer::check_surroundings(std::span<const std::byte> all) const {
   const std::size_t size = size_of(spec_.type);
   const auto fault = [&](std::string_view where, std::int64_t offset) {
-    return Verdict{.outcome = Outcome::memory_error,
-                   .message = formatted("wrote {} '{}': at offset {}, where it has {}", where, spec_.name,
-                                        offset, counted(spec_.layout.extent(), "element"))};
+    return Verdict{
+        .outcome = Outcome::memory_error,
+        .message = formatted("wrote {} '{}': at offset {}, where it has {}", where, spec_.name,
+                             offset, counted(spec_.layout.extent(), "element"))};
   };
   if (const auto at = find_other_than(all.first(front_bytes_), guard_)) {
     return fault("before the start of", static_cast<std::int64_t>(*at - front_bytes_ / size));
@@ -68,7 +73,8 @@ Verdict GuardedBuffer::check_surroundings(std::span<const std::byte> all) const 
     return fault("past the end of", static_cast<std::int64_t>(spec_.layout.extent() + *at));
   }
   const auto begin = used_offsets_.begin();
-  for (auto gap = std::find(begin, used_offsets_.end(), std::byte{0}); gap != used_offsets_.end();) {
+  for (auto gap = std::find(begin, used_offsets_.end(), std::byte{0});
+       gap != used_offsets_.end();) {
     const auto gap_end = std::find(gap, used_offsets_.end(), std::byte{1});
     const auto elements = all.subspan(front_bytes_ + (gap - begin) * size, (gap_end - gap) * size);
     if (const auto at = find_other_than(elements, gap_value_)) {

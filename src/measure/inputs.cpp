@@ -17,7 +17,8 @@ template <class Next>
 void generate(const PlannedBuffer& buffer, std::span<std::byte> contents, Next next) {
   const auto fill_as = [&]<class Word>(Word* words) {
     buffer.layout.for_each_run([&](std::size_t offset, std::size_t length) {
-      for (std::size_t at = offset; at < offset + length; ++at) words[at] = static_cast<Word>(next());
+      for (std::size_t at = offset; at < offset + length; ++at)
+        words[at] = static_cast<Word>(next());
     });
   };
   switch (size_of(buffer.type)) {
@@ -28,7 +29,8 @@ void generate(const PlannedBuffer& buffer, std::span<std::byte> contents, Next n
   }
 }
 
-void fill_random(const PlannedBuffer& buffer, std::span<std::byte> contents, const RandomFill& fill, Random random) {
+void fill_random(const PlannedBuffer& buffer, std::span<std::byte> contents, const RandomFill& fill,
+                 Random random) {
   const Scalar lowest = encode(buffer.type, fill.low).value_or(Scalar());
   if (!is_float(buffer.type)) {
     const auto count = static_cast<std::uint64_t>(std::min(fill.high - fill.low, 0x1p64L - 1));
@@ -51,7 +53,8 @@ void fill_random(const PlannedBuffer& buffer, std::span<std::byte> contents, con
   });
 }
 
-void fill_from(const PlannedBuffer& buffer, std::span<std::byte> contents, const Expression& fill, Scope scope) {
+void fill_from(const PlannedBuffer& buffer, std::span<std::byte> contents, const Expression& fill,
+               Scope scope) {
   const std::string target = formatted("buffer '{}'", buffer.name);
   if (!fill.mentions("i")) {
     const Scalar constant = fill.scalar(scope, buffer.type, target);
@@ -80,12 +83,13 @@ void generate_inputs(const Workload& workload, const Fixture& fixture) {
       if (buffer.layout.has_gaps()) fill_elements(contents, guard_value(buffer, index));
       // By name, so that adding a buffer leaves the others' values alone.
       const Random random(Hasher().add(workload.seed, buffer.name, set).digest().low);
-      std::visit(Overloaded{[&](const RandomFill& fill) { fill_random(buffer, contents, fill, random); },
-                            [&](const Expression& fill) {
-                              fill_from(buffer, contents, fill, Scope(nullptr, workload.names));
-                            },
-                            [&](const DataFile& file) { read_array(file, buffer, contents); }},
-                 buffer.source);
+      std::visit(
+          Overloaded{[&](const RandomFill& fill) { fill_random(buffer, contents, fill, random); },
+                     [&](const Expression& fill) {
+                       fill_from(buffer, contents, fill, Scope(nullptr, workload.names));
+                     },
+                     [&](const DataFile& file) { read_array(file, buffer, contents); }},
+          buffer.source);
     }
   }
 }

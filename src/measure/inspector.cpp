@@ -25,23 +25,27 @@ Verdict describe_mismatch(const GuardedBuffer& guarded, const std::byte* got, co
     return decode(buffer.type, elements + offset * size);
   };
   const Exact first = value_at(got, mismatch.first);
-  const bool is_poison = buffer.access == Access::write &&
-                         std::memcmp(got + mismatch.first * size, guarded.gap_value().data(), size) == 0;
+  const bool is_poison =
+      buffer.access == Access::write &&
+      std::memcmp(got + mismatch.first * size, guarded.gap_value().data(), size) == 0;
   std::string cause = formatted("'{}' differs from what is expected", buffer.name);
   if (!std::isfinite(first)) cause = formatted("'{}' holds NaN or infinity", buffer.name);
-  if (is_poison) cause = formatted("'{}' was left unwritten, or read before it was written", buffer.name);
+  if (is_poison)
+    cause = formatted("'{}' was left unwritten, or read before it was written", buffer.name);
 
-  Verdict verdict{.outcome = Outcome::wrong_result,
-                  .message = formatted("{}: {} of {} elements, first {}{}: got {}, expected {}", cause,
-                                       mismatch.count, buffer.layout.count(), buffer.name,
-                                       buffer.layout.format_position(mismatch.first),
-                                       format_element(buffer.type, first),
-                                       format_element(buffer.type, value_at(want, mismatch.first)))};
+  Verdict verdict{
+      .outcome = Outcome::wrong_result,
+      .message = formatted("{}: {} of {} elements, first {}{}: got {}, expected {}", cause,
+                           mismatch.count, buffer.layout.count(), buffer.name,
+                           buffer.layout.format_position(mismatch.first),
+                           format_element(buffer.type, first),
+                           format_element(buffer.type, value_at(want, mismatch.first)))};
   if (is_poison || !std::isfinite(first)) return verdict;
   constexpr std::size_t spots = 15;
   verdict.observed = {static_cast<double>(first)};
   for (std::size_t spot = 0; spot < spots; ++spot) {
-    const Exact value = value_at(got, buffer.layout.offset_of((buffer.layout.count() - 1) * spot / (spots - 1)));
+    const Exact value =
+        value_at(got, buffer.layout.offset_of((buffer.layout.count() - 1) * spot / (spots - 1)));
     verdict.observed.push_back(std::isfinite(value) ? static_cast<double>(value) : 0);
   }
   return verdict;
@@ -98,10 +102,13 @@ void Inspector::test_itself() {
                                 name_of(verdict.outcome), verdict.message));
   };
   const std::span<const GuardedBuffer> buffers = rig_->buffers();
-  const auto expected = [&](std::size_t index) { return rig_->fixture().expected(0, index).data(); };
+  const auto expected = [&](std::size_t index) {
+    return rig_->fixture().expected(0, index).data();
+  };
   rig_->load_inputs(0);
   for (std::size_t index = 0; index < buffers.size(); ++index) {
-    if (buffers[index].spec().is_output()) rig_->device().copy_in(buffers[index].data(), expected(index));
+    if (buffers[index].spec().is_output())
+      rig_->device().copy_in(buffers[index].data(), expected(index));
   }
   require(Outcome::ok, "the expected output");
 
@@ -114,7 +121,8 @@ void Inspector::test_itself() {
     const PlannedBuffer one_element{.type = buffer.type};
     for (const Poison poison : {Poison::high, Poison::low}) {
       const Scalar wrong = poison_value(buffer.type, poison, expectations_[index].peak);
-      if (compare(one_element, wrong.data(), right, expectations_[index].tolerance).count == 0) continue;
+      if (compare(one_element, wrong.data(), right, expectations_[index].tolerance).count == 0)
+        continue;
       fill_all(rig_->device(), last, wrong);
       require(Outcome::wrong_result, formatted("a wrong last element of '{}'", buffer.name));
       rig_->device().copy_in(last, right);

@@ -16,7 +16,8 @@ bool may_hold_poison(const PlannedBuffer& buffer, const std::byte* contents) {
   if (!is_float(buffer.type)) return true;  // Arithmetic on an integer leaves no trace.
   bool has_nan = false;
   for_each_block(buffer.layout, [&](std::size_t offset, std::size_t length) {
-    has_nan = has_nan || scale_of(buffer.type, contents + offset * size_of(buffer.type), length).has_nan;
+    has_nan =
+        has_nan || scale_of(buffer.type, contents + offset * size_of(buffer.type), length).has_nan;
   });
   return has_nan;
 }
@@ -34,13 +35,14 @@ class ReferenceRun {
   Seconds record(std::size_t input_set) {
     const Seconds time = run(input_set, Poison::invalid);
     bool is_suspect = false;
-    for_each_output(input_set, [&](const WorkloadBuffer& buffer, const std::byte* got, std::byte* expected) {
-      const std::size_t size = size_of(buffer.type);
-      buffer.layout.for_each_run([&](std::size_t offset, std::size_t length) {
-        std::memcpy(expected + offset * size, got + offset * size, length * size);
-      });
-      is_suspect = is_suspect || (input_set == 0 && may_hold_poison(buffer, expected));
-    });
+    for_each_output(
+        input_set, [&](const WorkloadBuffer& buffer, const std::byte* got, std::byte* expected) {
+          const std::size_t size = size_of(buffer.type);
+          buffer.layout.for_each_run([&](std::size_t offset, std::size_t length) {
+            std::memcpy(expected + offset * size, got + offset * size, length * size);
+          });
+          is_suspect = is_suspect || (input_set == 0 && may_hold_poison(buffer, expected));
+        });
     if (is_suspect) require_independent_of_poison();
     return time;
   }
@@ -51,7 +53,8 @@ class ReferenceRun {
     rig_.poison_outputs(poison, std::vector<Expectation>(workload_.buffers.size()));
     const Seconds time = loaded_.prepare_and_run(poison);
     const Verdict verdict = inspector_.inspect(loaded_.scratch());
-    if (!verdict.is_ok()) throw InputError(reference_.where, reference_.label + " " + verdict.message);
+    if (!verdict.is_ok())
+      throw InputError(reference_.where, reference_.label + " " + verdict.message);
     return time;
   }
 
@@ -68,17 +71,19 @@ class ReferenceRun {
   // A true NaN, or an integer that happens to equal the poison, comes out the same under another.
   void require_independent_of_poison() {
     run(0, Poison::low);
-    for_each_output(0, [&](const WorkloadBuffer& buffer, const std::byte* got, const std::byte* expected) {
+    for_each_output(0, [&](const WorkloadBuffer& buffer, const std::byte* got,
+                           const std::byte* expected) {
       const double any_finite = is_float(buffer.type) ? HUGE_VAL : 0;
-      const Mismatch mismatch =
-          compare(buffer, got, expected, {.absolute = any_finite, .narrowest_absolute = any_finite});
+      const Mismatch mismatch = compare(buffer, got, expected,
+                                        {.absolute = any_finite, .narrowest_absolute = any_finite});
       if (mismatch.count == 0) return;
       throw InputError(
           reference_.where,
-          formatted("{} leaves poison in {} of '{}', first at {}: it does not write them, or reads them "
-                    "first. Outputs start from poison unless they have 'clear' or are readwrite",
-                    reference_.label, counted(mismatch.count, "element"), buffer.name,
-                    buffer.layout.format_position(mismatch.first)));
+          formatted(
+              "{} leaves poison in {} of '{}', first at {}: it does not write them, or reads them "
+              "first. Outputs start from poison unless they have 'clear' or are readwrite",
+              reference_.label, counted(mismatch.count, "element"), buffer.name,
+              buffer.layout.format_position(mismatch.first)));
     });
   }
 
@@ -108,9 +113,11 @@ Baseline establish_baseline(const Workload& workload, const Fixture& fixture,
   if (reference) {
     try {
       ReferenceRun run(workload, fixture, *reference, *device, pulse);
-      for (std::size_t set = 0; set < distinct_sets; ++set) baseline.reference_time = run.record(set);
+      for (std::size_t set = 0; set < distinct_sets; ++set)
+        baseline.reference_time = run.record(set);
     } catch (const DeviceError& error) {
-      throw InputError(reference->where, formatted("{} failed: {}", reference->label, error.what()));
+      throw InputError(reference->where,
+                       formatted("{} failed: {}", reference->label, error.what()));
     }
   }
   baseline.buffers = derive_expectations(workload, fixture);

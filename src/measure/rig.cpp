@@ -11,7 +11,8 @@ Rig::Rig(Device& device, const Workload& workload, const Fixture& fixture)
       buffers_.emplace_back(device, buffer, buffers_.size());
       device.wait();  // OpenCL allocates at first use.
     } catch (const DeviceError& error) {
-      throw InputError(buffer.where, "no room on the device for buffer '" + buffer.name + "': " + error.what());
+      throw InputError(buffer.where,
+                       "no room on the device for buffer '" + buffer.name + "': " + error.what());
     }
   }
 }
@@ -24,12 +25,14 @@ void Rig::keep_fixture_on_device() {
     for (std::size_t set = 0; set < input_set_count; ++set) {
       for (const std::span<const std::byte> part :
            {std::span<const std::byte>(fixture_->initial(set, index)),
-            std::span<const std::byte>(fixture_->expected(set, index)), buffers_[index].used_offsets()}) {
+            std::span<const std::byte>(fixture_->expected(set, index)),
+            buffers_[index].used_offsets()}) {
         if (!part.empty() && parts.emplace(part.data(), part.size()).second) total += part.size();
       }
     }
   }
-  if (std::cmp_greater(total, device_->info().memory_bytes / 2)) return;  // The rest is for scratch.
+  if (std::cmp_greater(total, device_->info().memory_bytes / 2))
+    return;  // The rest is for scratch.
   try {
     for (const auto& [start, bytes] : parts) {
       const auto& memory = copies_[start] = device_->allocate(bytes);
@@ -64,8 +67,9 @@ void Rig::load_inputs(std::size_t input_set) {
 }
 
 bool Rig::has_in_place_buffers() const {
-  return std::ranges::any_of(
-      buffers_, [](const GuardedBuffer& buffer) { return buffer.spec().access == Access::readwrite; });
+  return std::ranges::any_of(buffers_, [](const GuardedBuffer& buffer) {
+    return buffer.spec().access == Access::readwrite;
+  });
 }
 
 void Rig::poison_outputs(Poison poison, std::span<const Expectation> expectations) {

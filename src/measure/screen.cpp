@@ -15,14 +15,16 @@ Scalar count_of(std::size_t count) { return {.type = ElementType::u64, .bits = c
 }  // namespace
 
 Unit screen_unit(ElementType type, const DeviceInfo& device, const Toolchain& toolchain) {
-  const std::map<std::size_t, std::string> words{{1, "char"}, {2, "short"}, {4, "int"}, {8, "long"}};
-  Unit unit{.device = device,
-            .file_name = "screen",
-            .text =
+  const std::map<std::size_t, std::string> words{
+      {1, "char"}, {2, "short"}, {4, "int"}, {8, "long"}};
+  Unit unit{
+      .device = device,
+      .file_name = "screen",
+      .text =
 #include "measure/screen.cl.inc"
-            ,
-            .macros = {{"TYPE_" + name_of(type), "1"}, {"WORD", "unsigned " + words.at(size_of(type))}},
-            .entries = {"screen"}};
+          ,
+      .macros = {{"TYPE_" + name_of(type), "1"}, {"WORD", "unsigned " + words.at(size_of(type))}},
+      .entries = {"screen"}};
   unit.key = key_of(unit, toolchain, digest_of(unit.text));
   return unit;
 }
@@ -66,7 +68,8 @@ void Screen::remove_clean(std::vector<Inspection>& inspections) {
   fill_all(rig_->device(), flags, {.type = ElementType::u32});
   std::vector<bool> is_screened;
   is_screened.reserve(inspections.size());
-  for (const Inspection& inspection : inspections) is_screened.push_back(enqueue(inspection, is_screened.size()));
+  for (const Inspection& inspection : inspections)
+    is_screened.push_back(enqueue(inspection, is_screened.size()));
   std::array<std::uint32_t, flag_count> raised{};
   rig_->device().copy_out(reinterpret_cast<std::byte*>(raised.data()), flags);
 

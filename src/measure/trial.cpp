@@ -38,7 +38,8 @@ std::string Verdict::cause() const {
   if (outcome != Outcome::compile_error) return message.substr(0, message.find(": "));
   // "file:3:5: error: what went wrong", whatever sizes it quotes.
   const std::size_t label = message.find("error: ");
-  std::string diagnostic = message.substr(0, message.find(": ", label == std::string::npos ? label : label + 7));
+  std::string diagnostic =
+      message.substr(0, message.find(": ", label == std::string::npos ? label : label + 7));
   diagnostic = diagnostic.substr(0, diagnostic.find("(0x"));
   std::erase_if(diagnostic, [](char c) { return c >= '0' && c <= '9'; });
   return diagnostic;

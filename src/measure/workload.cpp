@@ -17,7 +17,8 @@ RandomFill random_fill(ElementType type, const std::optional<Interval>& range, c
   if (!range) {
     if (traits.is_float) return {.low = -1, .high = 1};
     // Small enough that sums and products of them do not overflow.
-    return {.low = std::max<Exact>(traits.lowest, -1024), .high = std::min<Exact>(traits.highest + 1, 1024)};
+    return {.low = std::max<Exact>(traits.lowest, -1024),
+            .high = std::min<Exact>(traits.highest + 1, 1024)};
   }
   const RandomFill fill{.low = range->low.number(scope), .high = range->high.number(scope)};
   const Exact last = traits.is_float ? fill.high : fill.high - 1;
@@ -32,12 +33,14 @@ RandomFill random_fill(ElementType type, const std::optional<Interval>& range, c
 void require_room(const Workload& workload, const DeviceInfo& device) {
   const auto largest = std::ranges::max_element(workload.buffers, {}, &WorkloadBuffer::bytes);
   std::uint64_t total = 0;
-  for (const WorkloadBuffer& buffer : workload.buffers) total += std::min(buffer.bytes(), 1UL << 55);
-  const auto require = [&](std::string_view what, std::uint64_t bytes, std::string_view where, std::int64_t limit) {
+  for (const WorkloadBuffer& buffer : workload.buffers)
+    total += std::min(buffer.bytes(), 1UL << 55);
+  const auto require = [&](std::string_view what, std::uint64_t bytes, std::string_view where,
+                           std::int64_t limit) {
     if (std::cmp_less_equal(bytes, limit)) return;
-    throw InputError(largest->where,
-                     formatted("buffer '{}' is too large: {} {}, and {} {}", largest->name, what,
-                               format_bytes(bytes), where, format_bytes(static_cast<std::uint64_t>(limit))));
+    throw InputError(largest->where, formatted("buffer '{}' is too large: {} {}, and {} {}",
+                                               largest->name, what, format_bytes(bytes), where,
+                                               format_bytes(static_cast<std::uint64_t>(limit))));
   };
   require("the buffers take", total, "the device's memory is", device.memory_bytes);
   require("it takes", largest->bytes(), "the device allocates at most", device.max_allocation);
@@ -78,7 +81,7 @@ Workload make_workload(const Problem& problem) {
   const auto any_buffer = [&](auto test) { return std::ranges::any_of(workload.buffers, test); };
   if (!any_buffer(&WorkloadBuffer::is_output)) {
     throw InputError({.file = problem.recipe->path.string(), .line = 1},
-                     "no buffer has access = \"write\" or \"readwrite\", so there is nothing to check");
+                     "no buffer has write or readwrite access, so there is nothing to check");
   }
   workload.second_set_differs =
       (any_buffer(&WorkloadBuffer::is_random) || problem.scalars[0] != problem.scalars[1]) &&
@@ -92,7 +95,9 @@ void add_to(Hasher& hasher, const Workload& workload) {
   for (const WorkloadBuffer& buffer : workload.buffers) {
     hasher.add(buffer.name, buffer.type, buffer.layout.shape, buffer.layout.strides, buffer.access,
                buffer.alignment, buffer.source.index(), buffer.expected.has_value());
-    std::visit(Overloaded{[&](const RandomFill& fill) { hasher.add(formatted("{} {}", fill.low, fill.high)); },
+    std::visit(Overloaded{[&](const RandomFill& fill) {
+                            hasher.add(formatted("{} {}", fill.low, fill.high));
+                          },
                           [&](const Expression& fill) { hasher.add(fill.text()); },
                           [&](const DataFile& file) { add_file(hasher, file); }},
                buffer.source);

@@ -33,9 +33,9 @@ bool may_point_to(ElementType pointee, ElementType buffer) {
 
 void require_matching_kinds(const StageSpec& stage, const Entry& entry) {
   if (stage.arguments.size() != entry.signature.size()) {
-    throw InputError(stage.where,
-                     formatted("'{}' is given {}, but its entry takes {}", stage.name,
-                               counted(stage.arguments.size(), "argument"), entry.signature.size()));
+    throw InputError(stage.where, formatted("'{}' is given {}, but its entry takes {}", stage.name,
+                                            counted(stage.arguments.size(), "argument"),
+                                            entry.signature.size()));
   }
   for (std::size_t at = 0; at < stage.arguments.size(); ++at) {
     if (!fits(stage.arguments[at].kind, entry.signature[at].kind)) {
@@ -58,7 +58,8 @@ Scalar convert_argument(const ArgumentSpec& argument, const ParameterType& param
   const Scalar scalar = argument.expression.scalar(
       scope, parameter.element.value_or(ElementType::u8), "the entry's argument");
   if (parameter.kind == Kind::boolean && scalar.bits > 1) {
-    argument.expression.fail(formatted("the entry's argument is bool, which cannot hold {}", scalar.bits));
+    argument.expression.fail(
+        formatted("the entry's argument is bool, which cannot hold {}", scalar.bits));
   }
   return scalar;
 }

@@ -22,7 +22,9 @@ struct Binder {
     std::int64_t dynamic_bytes = step.geometry.shared_bytes;
     std::vector<Argument> arguments;
     for (const auto& argument : step.arguments) {
-      std::visit(Overloaded{[&](BufferIndex index) { arguments.emplace_back(index ? buffers[*index] : Span()); },
+      std::visit(Overloaded{[&](BufferIndex index) {
+                              arguments.emplace_back(index ? buffers[*index] : Span());
+                            },
                             [&](Scalar scalar) { arguments.emplace_back(scalar); },
                             [&](LocalMemory local) {
                               arguments.emplace_back(local);
@@ -33,17 +35,18 @@ struct Binder {
     if (used.shared_bytes) *used.shared_bytes += dynamic_bytes;
     most->registers = std::max(most->registers, used.registers);
     most->shared_bytes = std::max(most->shared_bytes, used.shared_bytes);
-    return [device = device, &function, geometry = step.geometry, arguments = std::move(arguments)] {
-      device->launch(function, geometry, arguments);
-    };
+    return [device = device, &function, geometry = step.geometry,
+            arguments = std::move(arguments)] { device->launch(function, geometry, arguments); };
   }
 
   Action operator()(const ClearStep& step) const {
     std::vector<Rows> parts;
-    plan->buffers[step.buffer].layout.for_each_rows([&](const Rows& rows) { parts.push_back(rows); });
-    return [device = device, to = buffers[step.buffer], parts = std::move(parts), value = step.value] {
-      for (const Rows& rows : parts) device->fill(to, rows, value);
-    };
+    plan->buffers[step.buffer].layout.for_each_rows(
+        [&](const Rows& rows) { parts.push_back(rows); });
+    return
+        [device = device, to = buffers[step.buffer], parts = std::move(parts), value = step.value] {
+          for (const Rows& rows : parts) device->fill(to, rows, value);
+        };
   }
 
   Action operator()(const CopyStep& step) const {
@@ -53,7 +56,8 @@ struct Binder {
     if (!buffer.layout.has_gaps()) return copy(to, from);
     return [device = device, from, to, layout = buffer.layout, size = size_of(buffer.type)] {
       layout.for_each_run([&](std::size_t offset, std::size_t length) {
-        device->copy(to.part(offset * size, length * size), from.part(offset * size, length * size));
+        device->copy(to.part(offset * size, length * size),
+                     from.part(offset * size, length * size));
       });
     };
   }
@@ -62,8 +66,9 @@ struct Binder {
     const Span symbol = modules[step.binary]->symbol(step.symbol);
     const Span from = buffers[step.buffer];
     if (symbol.bytes < from.bytes) {
-      throw DeviceError(formatted("a symbol is smaller than its buffer: {} has {} bytes, '{}' has {}",
-                                  step.symbol, symbol.bytes, plan->buffers[step.buffer].name, from.bytes));
+      throw DeviceError(
+          formatted("a symbol is smaller than its buffer: {} has {} bytes, '{}' has {}",
+                    step.symbol, symbol.bytes, plan->buffers[step.buffer].name, from.bytes));
     }
     return copy(symbol.part(0, from.bytes), from);
   }
@@ -76,9 +81,13 @@ struct Binder {
 }  // namespace
 
 Executor::Executor(Device& device, const Plan& plan,
-                   std::span<const std::unique_ptr<Module>> modules, std::span<const Span> buffers) {
-  const Binder binder{
-      .device = &device, .plan = &plan, .modules = modules, .buffers = buffers, .most = &resources_};
+                   std::span<const std::unique_ptr<Module>> modules,
+                   std::span<const Span> buffers) {
+  const Binder binder{.device = &device,
+                      .plan = &plan,
+                      .modules = modules,
+                      .buffers = buffers,
+                      .most = &resources_};
   for (const Step& step : plan.prepare) prepare_.push_back(std::visit(binder, step));
   for (const Step& step : plan.launch) launch_.push_back(std::visit(binder, step));
 }

@@ -1,4 +1,5 @@
-// Runs a Plan. Everything that runs a kernel goes through here, so what is checked is what is timed.
+// Runs a Plan. Everything that runs a kernel goes through here, so what is checked is what is
+// timed.
 #pragma once
 
 #include "plan/plan.hpp"

@@ -40,8 +40,8 @@ class Resolver {
     storage_[spec.name] = index;
     if (spec.fixed) fixed_.insert(index);
     if (spec.clear) {
-      plan_.launch.emplace_back(
-          ClearStep{.buffer = index, .value = spec.clear->scalar(scope_, buffer->type, "the buffer")});
+      plan_.launch.emplace_back(ClearStep{
+          .buffer = index, .value = spec.clear->scalar(scope_, buffer->type, "the buffer")});
     }
     plan_.buffers.push_back(std::move(*buffer));
   }
@@ -71,7 +71,8 @@ class Resolver {
       const ArgumentSpec& argument = spec.arguments[at];
       if (argument.kind == ArgumentSpec::Kind::buffer) {
         const BufferIndex index = find(argument.buffer());
-        if (index) require_matching_element(argument, entry.signature[at], plan_.buffers[*index].type);
+        if (index)
+          require_matching_element(argument, entry.signature[at], plan_.buffers[*index].type);
         launch.arguments.emplace_back(index);
       } else if (argument.kind == ArgumentSpec::Kind::local_memory) {
         const Scalar bytes = argument.expression.scalar(scope_, ElementType::u32, "a local size");
@@ -84,14 +85,16 @@ class Resolver {
     steps.emplace_back(std::move(launch));
   }
 
-  // A fixed buffer is copied at prepare time, another input once a launch, the rest before each use.
+  // A fixed buffer is copied at prepare time, another input once a launch, the rest before each
+  // use.
   void add_symbol_copies(const ProgramStage& stage, std::vector<Step>& steps) {
     for (const auto& [symbol, buffer] : stage.spec.symbols) {
       const BufferIndex index = find(buffer);
       if (!index) continue;
       const auto [bound, is_first] = bound_buffers_.try_emplace({stage.binary, symbol}, buffer);
       if (bound->second != buffer) {
-        throw InputError(stage.spec.where, formatted("symbol '{}' is bound to two buffers", symbol));
+        throw InputError(stage.spec.where,
+                         formatted("symbol '{}' is bound to two buffers", symbol));
       }
       if (!is_first && plan_.buffers[*index].access == Access::read) continue;
       (fixed_.contains(*index) ? plan_.prepare : steps)
@@ -103,7 +106,8 @@ class Resolver {
 
   void add_ticks(const Clock& clock) {
     const std::int64_t steps = clock.steps.integer(scope_);
-    const auto most = static_cast<std::int64_t>(max_plan_steps / std::max(program_.stages.size(), 1UL));
+    const auto most =
+        static_cast<std::int64_t>(max_plan_steps / std::max(program_.stages.size(), 1UL));
     if (steps < 1 || steps > most) {
       clock.steps.fail(formatted("steps must be 1 to {}, not {}", most, steps));
     }
@@ -153,7 +157,8 @@ class Resolver {
   Plan plan_;
   std::map<std::string, std::size_t> storage_;  // Where each name's contents are just now.
   std::set<std::size_t> fixed_;
-  std::map<std::pair<std::size_t, std::string>, std::string> bound_buffers_;  // By binary and symbol.
+  std::map<std::pair<std::size_t, std::string>, std::string>
+      bound_buffers_;  // By binary and symbol.
 };
 
 }  // namespace

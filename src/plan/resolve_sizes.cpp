@@ -14,8 +14,8 @@ std::vector<std::size_t> sizes_of(const std::vector<Expression>& expressions, co
   for (const Expression& expression : expressions) {
     const std::int64_t size = expression.integer(scope);
     if (size < least) {
-      const std::string cause = formatted("a size of buffer '{}' must be at least {}, not {}",
-                                          buffer.name, least, size);
+      const std::string cause =
+          formatted("a size of buffer '{}' must be at least {}, not {}", buffer.name, least, size);
       if (buffer.access == Access::scratch) throw DeviceError(cause);
       expression.fail(cause);
     }

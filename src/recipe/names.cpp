@@ -58,10 +58,12 @@ class NameChecker {
     for (const std::string& name : expression.names()) {
       if (contains(known, name)) continue;
       if (contains(buffers_, name)) {
-        expression.fail(formatted("'{}' is a buffer, which can only stand alone as an argument", name));
+        expression.fail(
+            formatted("'{}' is a buffer, which can only stand alone as an argument", name));
       }
       if (contains(scalars_, name)) {
-        expression.fail(formatted("'{}' is a scalar, which only a launch's arguments can use", name));
+        expression.fail(
+            formatted("'{}' is a scalar, which only a launch's arguments can use", name));
       }
     }
     expression.require_known(known);
@@ -73,7 +75,8 @@ class NameChecker {
     for (const Expression& expression : text.expressions()) check(expression, known);
   }
   void check(const BufferSpec& buffer, const Names& known) const {
-    check_each(known, buffer.type, buffer.shape, buffer.strides, buffer.when, buffer.clear, buffer.align);
+    check_each(known, buffer.type, buffer.shape, buffer.strides, buffer.when, buffer.clear,
+               buffer.align);
   }
   template <class Item>
   void check(const std::optional<Item>& item, const Names& known) const {
@@ -109,8 +112,8 @@ class NameChecker {
 
   void check_stage(const StageSpec& stage, const Names& known, const Names& ticks) const {
     const Names in_launch = stage.once ? known : known + ticks;
-    check_each(in_launch, stage.grid, stage.block, stage.cluster, stage.shared_memory, stage.threads,
-               stage.when);
+    check_each(in_launch, stage.grid, stage.block, stage.cluster, stage.shared_memory,
+               stage.threads, stage.when);
     for (const ArgumentSpec& argument : stage.arguments) {
       if (argument.kind == ArgumentSpec::Kind::buffer) continue;
       const Names in_arguments = stage.once ? in_launch : in_launch + scalars_;
@@ -140,7 +143,8 @@ class NameChecker {
 void check_names(const Recipe& recipe) { NameChecker(recipe).check_all(); }
 
 void claim_name(Names& taken, const std::string& name, const Location& where) {
-  if (contains(taken, name)) throw InputError(where, formatted("the name '{}' is already taken", name));
+  if (contains(taken, name))
+    throw InputError(where, formatted("the name '{}' is already taken", name));
   taken.push_back(name);
 }
 

@@ -12,9 +12,10 @@ namespace burnish {
 namespace {
 
 // The last one wins.
-const Assignment* find_assignment(std::span<const Assignment> assignments, const std::string& name) {
-  const auto found = std::find_if(assignments.rbegin(), assignments.rend(),
-                                  [&](const Assignment& other) { return other.name == name; });
+const Assignment* find_assignment(std::span<const Assignment> assignments,
+                                  const std::string& name) {
+  const auto found =
+      std::ranges::find(assignments.rbegin(), assignments.rend(), name, &Assignment::name);
   return found == assignments.rend() ? nullptr : &*found;
 }
 
@@ -47,7 +48,8 @@ Value choose(const Choice& choice, const Assignment* assignment) {
   std::vector<std::string> known;
   known.reserve(choice.alternatives.size());
   for (const Value& alternative : choice.alternatives) known.push_back(alternative.text());
-  throw InputError({.file = "--dim " + choice.name}, unknown_name("alternative", assignment->text, known));
+  throw InputError({.file = "--dim " + choice.name},
+                   unknown_name("alternative", assignment->text, known));
 }
 
 Expression overridden(const Expression& stated, const Assignment* assignment) {
@@ -59,17 +61,20 @@ Expression overridden(const Expression& stated, const Assignment* assignment) {
 Value vary(const Value& usual, const Interval& range, const Scope& scope, Random& random) {
   const Exact low = range.low.number(scope);
   const Exact high = range.high.number(scope);
-  if (!std::isfinite(high - low) || low > high) range.low.fail("a range is [low, high], both finite");
+  if (!std::isfinite(high - low) || low > high)
+    range.low.fail("a range is [low, high], both finite");
   if (!usual.is_integral() || !range.low.evaluate(scope).is_integral() ||
       !range.high.evaluate(scope).is_integral()) {
     return Value(random.between(static_cast<double>(low), static_cast<double>(high)));
   }
   if (low == high) return range.low.evaluate(scope);
-  const Exact drawn = low + static_cast<Exact>(random.below(static_cast<std::uint64_t>(high - low)));
+  const Exact drawn =
+      low + static_cast<Exact>(random.below(static_cast<std::uint64_t>(high - low)));
   return Value(static_cast<std::int64_t>(drawn == usual.exact() ? high : drawn));
 }
 
-void resolve_values(const Recipe& recipe, std::span<const Assignment> assignments, Problem& problem) {
+void resolve_values(const Recipe& recipe, std::span<const Assignment> assignments,
+                    Problem& problem) {
   Scope scope(nullptr, device_values(problem.device));
   const auto add = [&](const std::string& name, const Value& value) {
     problem.shape.push_back({.name = name, .value = scope.set(name, value)});
@@ -88,7 +93,8 @@ void resolve_values(const Recipe& recipe, std::span<const Assignment> assignment
     const Value usual = expression.evaluate(scope);
     if (!usual.is_number()) expression.fail(formatted("scalar '{}' must be a number", name));
     problem.scalars[0].push_back({.name = name, .value = usual});
-    problem.scalars[1].push_back({.name = name, .value = range ? vary(usual, *range, scope, random) : usual});
+    problem.scalars[1].push_back(
+        {.name = name, .value = range ? vary(usual, *range, scope, random) : usual});
   }
   std::vector<std::string> known = names_of(problem.shape);
   for (const ScalarSpec& scalar : recipe.scalars) known.push_back(scalar.name);
@@ -135,14 +141,15 @@ std::vector<Kernel> selected_kernels(const Recipe& recipe, const Selection& sele
 }
 
 Problem make_problem(const Recipe& recipe, const Selection& selection, const DeviceInfo& device) {
-  Problem problem{.recipe = &recipe, .device = device, .kernels = selected_kernels(recipe, selection)};
+  Problem problem{
+      .recipe = &recipe, .device = device, .kernels = selected_kernels(recipe, selection)};
   std::erase_if(problem.kernels,
                 [&](const Kernel& kernel) { return kernel.backend != device.id.backend; });
   if (problem.kernels.empty()) {
-    throw InputError({.file = recipe.path.string()},
-                     formatted("{} runs {} kernels, and {}", device.id.text(),
-                               language_of(device.id.backend),
-                               selection.kernels.empty() ? "the recipe has none" : "--kernel names none"));
+    throw InputError(
+        {.file = recipe.path.string()},
+        formatted("{} runs {} kernels, and {}", device.id.text(), language_of(device.id.backend),
+                  selection.kernels.empty() ? "the recipe has none" : "--kernel names none"));
   }
   resolve_values(recipe, selection.dimensions, problem);
   pin_parameters(selection.parameters, problem);
@@ -155,8 +162,10 @@ std::vector<Value> values_of(const Parameter& parameter, const Scope& scope) {
   std::size_t listed = 0;
   for (const Expression& expression : parameter.values) {
     const Value result = expression.evaluate(scope);
-    for (const Value& value : result.kind() == Value::Kind::list ? result.list() : std::span(&result, 1)) {
-      if (value.kind() == Value::Kind::list || (value.is_number() && !std::isfinite(value.exact()))) {
+    for (const Value& value :
+         result.kind() == Value::Kind::list ? result.list() : std::span(&result, 1)) {
+      if (value.kind() == Value::Kind::list ||
+          (value.is_number() && !std::isfinite(value.exact()))) {
         expression.fail("a parameter's values are finite numbers, booleans or strings");
       }
       if (++listed > max_list_length) {

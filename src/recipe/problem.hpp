@@ -15,7 +15,7 @@ struct Assignment {
 
 struct Selection {
   std::optional<DeviceId> device{};
-  std::vector<std::string> kernels{};   // Empty: all that the device can run.
+  std::vector<std::string> kernels{};    // Empty: all that the device can run.
   std::vector<Assignment> dimensions{};  // Choices and scalars too.
   std::vector<Assignment> parameters{};
 };

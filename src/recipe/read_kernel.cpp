@@ -20,8 +20,8 @@ Backend backend_of(const Field& source) {
   if (extension == ".cu") return Backend::cuda;
   if (extension == ".cl") return Backend::opencl;
   if (extension == ".cpp" || extension == ".cc" || extension == ".cxx") return Backend::cpu;
-  source.fail(formatted("the extension of '{}' must give its language: .cu, .cl or .cpp",
-                        source.string()));
+  source.fail(
+      formatted("the extension of '{}' must give its language: .cu, .cl or .cpp", source.string()));
 }
 
 ArgumentSpec read_argument(const Field& item, const Recipe& recipe) {
@@ -51,7 +51,8 @@ class StageReader {
                 .entry = TextTemplate(entry.string(), entry.where()),
                 .entry_where = entry.where()};
     StageSpec& spec = stage.spec;
-    for (const Field& item : arguments.items()) spec.arguments.push_back(read_argument(item, recipe));
+    for (const Field& item : arguments.items())
+      spec.arguments.push_back(read_argument(item, recipe));
 
     const bool has_blocks = backend_ != Backend::cpu;
     const bool is_cuda = backend_ == Backend::cuda;
@@ -66,7 +67,8 @@ class StageReader {
     if (const auto field = find("threads", !has_blocks)) spec.threads = field->expression();
     if (const auto field = find("symbols", is_cuda)) {
       for (const Field& symbol : field->entries()) {
-        spec.symbols[symbol.key()] = require_buffer(recipe, symbol.string(), symbol.where()).spec.name;
+        spec.symbols[symbol.key()] =
+            require_buffer(recipe, symbol.string(), symbol.where()).spec.name;
       }
     }
     return stage;
@@ -125,7 +127,9 @@ Parameter read_parameter(const Field& entry) {
   }
   const std::vector<Field> items = entry.items(max_list_length);
   if (items.empty()) entry.fail(formatted("parameter '{}' needs at least one value", entry.key()));
-  const bool holds_words = std::ranges::all_of(items, [](const Field& item) { return item.is_string() && item.string().find("device.") == std::string::npos; });
+  const bool holds_words = std::ranges::all_of(items, [](const Field& item) {
+    return item.is_string() && item.string().find("device.") == std::string::npos;
+  });
   for (const Field& item : items) {
     parameter.values.push_back(holds_words ? Expression(item.literal(), item.where())
                                            : item.expression());
@@ -158,7 +162,8 @@ Kernel read_common(const Field& table, const Recipe& recipe, std::vector<std::st
   for (const Field& item : table.items_of("includes")) {
     std::error_code error;
     if (!std::filesystem::is_directory(item.path(), error)) {
-      item.fail(formatted("no such folder: '{}' (paths are relative to the recipe)", item.string()));
+      item.fail(
+          formatted("no such folder: '{}' (paths are relative to the recipe)", item.string()));
     }
     kernel.includes.push_back(item.path());
   }

@@ -27,7 +27,8 @@ std::optional<StatedTolerance> read_tolerance(const Field& parent) {
     const auto expression = table->expression_of(key);
     if (!expression) return 0.0;
     const auto number = static_cast<double>(expression->number(Scope()));
-    if (!std::isfinite(number) || number < 0) expression->fail("a tolerance must be finite and not negative");
+    if (!std::isfinite(number) || number < 0)
+      expression->fail("a tolerance must be finite and not negative");
     return number;
   };
   return StatedTolerance{
@@ -58,7 +59,8 @@ Expression read_type(const Field& field, const Recipe& recipe, Access access) {
 }
 
 void refuse_keys_that_cannot_apply(const Field& table, Access access) {
-  const auto allow_if = [&](bool applies, std::initializer_list<const char*> keys, const char* whom) {
+  const auto allow_if = [&](bool applies, std::initializer_list<const char*> keys,
+                            const char* whom) {
     for (const char* key : keys) {
       const auto field = table.find(key);
       if (field && !applies) field->fail(formatted("'{}' applies only to {}", key, whom));
@@ -92,7 +94,8 @@ Buffer read_buffer(const Field& table, const Recipe& recipe) {
   if (const auto fixed = table.find("fixed")) spec.fixed = fixed->boolean();
 
   Contents contents{.range = read_range(table), .tolerance = read_tolerance(table)};
-  if (const auto fill = table.find("fill"); fill && !(fill->is_string() && fill->string() == "random")) {
+  if (const auto fill = table.find("fill");
+      fill && !(fill->is_string() && fill->string() == "random")) {
     if (contents.range) fill->fail("'range' applies only to a random fill");
     contents.fill = fill->expression();
   }
@@ -104,7 +107,8 @@ Buffer read_buffer(const Field& table, const Recipe& recipe) {
 Choice read_choice(const Field& entry) {
   Choice choice{.name = declared_name(entry)};
   for (const Field& item : entry.items()) choice.alternatives.push_back(item.literal());
-  if (choice.alternatives.empty()) entry.fail(formatted("choice '{}' needs an alternative", choice.name));
+  if (choice.alternatives.empty())
+    entry.fail(formatted("choice '{}' needs an alternative", choice.name));
   return choice;
 }
 
@@ -125,7 +129,8 @@ Clock read_clock(const Field& table, const Recipe& recipe) {
     if (names.size() != 2) pair.fail("each item of 'swap' is a pair of buffers");
     for (const Field& name : names) {
       if (require_buffer(recipe, name.string(), name.where()).spec.access == Access::read) {
-        name.fail(formatted("'{}' is swapped, so it gets written: make it readwrite", name.string()));
+        name.fail(
+            formatted("'{}' is swapped, so it gets written: make it readwrite", name.string()));
       }
     }
     clock.swaps.emplace_back(names[0].string(), names[1].string());
@@ -172,7 +177,8 @@ Recipe read_recipe(const Path& path) {
     recipe.flops = work->expression_of("flops");
     recipe.bytes = work->expression_of("bytes");
   }
-  if (const auto reference = root.find("reference")) recipe.reference = read_reference(*reference, recipe);
+  if (const auto reference = root.find("reference"))
+    recipe.reference = read_reference(*reference, recipe);
   for (const Field& entry : root.entries_of("kernel")) {
     recipe.kernels.push_back(read_kernel(entry, recipe));
   }

@@ -14,9 +14,13 @@ class TrialCount : public StopCondition {
   void initialize(std::uint64_t space_size) override { space_size_ = space_size; }
   void update(const Trial& /*trial*/) override { ++count_; }
   bool is_fulfilled() const override { return count_ >= limit_; }
-  std::string status() const override { return formatted("{}/{} trials", count_, std::min(limit_, space_size_)); }
+  std::string status() const override {
+    return formatted("{}/{} trials", count_, std::min(limit_, space_size_));
+  }
   std::string name() const override { return "trials"; }
-  std::optional<std::uint64_t> trials_left() const override { return limit_ - std::min(count_, limit_); }
+  std::optional<std::uint64_t> trials_left() const override {
+    return limit_ - std::min(count_, limit_);
+  }
 
  protected:
   void set_limit(std::uint64_t limit) { limit_ = limit; }
@@ -33,7 +37,8 @@ class SpaceFraction final : public TrialCount {
   void initialize(std::uint64_t space_size) override {
     TrialCount::initialize(space_size);
     // Rounded up, but 0.07 of 100 is 7 although the product in binary is a little more.
-    set_limit(static_cast<std::uint64_t>(std::ceil(fraction_ * static_cast<double>(space_size) * (1 - 1e-15))));
+    set_limit(static_cast<std::uint64_t>(
+        std::ceil(fraction_ * static_cast<double>(space_size) * (1 - 1e-15))));
   }
   std::string name() const override { return "fraction"; }
 
@@ -44,7 +49,9 @@ class SpaceFraction final : public TrialCount {
 class Target final : public StopCondition {
  public:
   explicit Target(Milliseconds target) : target_(target) {}
-  void update(const Trial& trial) override { is_met_ = is_met_ || (trial.is_ok() && trial.time() <= target_); }
+  void update(const Trial& trial) override {
+    is_met_ = is_met_ || (trial.is_ok() && trial.time() <= target_);
+  }
   bool is_fulfilled() const override { return is_met_; }
   std::string status() const override {
     return formatted("target {} {}", format_time(target_), is_met_ ? "met" : "not met");
@@ -127,11 +134,15 @@ class FailureFraction final : public FailureCounter {
     constexpr std::uint64_t fewest_trials = 10;  // Or a first failure would be 100%.
     return trials() >= fewest_trials && fraction() >= limit_;
   }
-  std::string status() const override { return formatted("{:.0f}/{:.0f}% failing", 100 * fraction(), 100 * limit_); }
+  std::string status() const override {
+    return formatted("{:.0f}/{:.0f}% failing", 100 * fraction(), 100 * limit_);
+  }
   std::string name() const override { return "max_failure_fraction"; }
 
  private:
-  double fraction() const { return static_cast<double>(failures()) / static_cast<double>(std::max(trials(), 1UL)); }
+  double fraction() const {
+    return static_cast<double>(failures()) / static_cast<double>(std::max(trials(), 1UL));
+  }
 
   double limit_;
 };
@@ -142,7 +153,9 @@ class Interrupt final : public StopCondition {
   bool is_fulfilled() const override { return *flag_; }
   std::string status() const override { return *flag_ ? "interrupted" : ""; }
   std::string name() const override { return "interrupt"; }
-  std::optional<Seconds> time_left() const override { return *flag_ ? std::optional(Seconds(0)) : std::nullopt; }
+  std::optional<Seconds> time_left() const override {
+    return *flag_ ? std::optional(Seconds(0)) : std::nullopt;
+  }
 
  private:
   const std::atomic<bool>* flag_;
@@ -151,12 +164,18 @@ class Interrupt final : public StopCondition {
 }  // namespace
 
 Stop stop_after_trials(std::uint64_t count) { return std::make_unique<TrialCount>(count); }
-Stop stop_after_fraction(double fraction_of_space) { return std::make_unique<SpaceFraction>(fraction_of_space); }
+Stop stop_after_fraction(double fraction_of_space) {
+  return std::make_unique<SpaceFraction>(fraction_of_space);
+}
 Stop stop_at_target(Milliseconds time) { return std::make_unique<Target>(time); }
-Stop stop_on_plateau(std::uint64_t trials_without_gain) { return std::make_unique<Plateau>(trials_without_gain); }
+Stop stop_on_plateau(std::uint64_t trials_without_gain) {
+  return std::make_unique<Plateau>(trials_without_gain);
+}
 Stop stop_after_time(Seconds budget) { return std::make_unique<TimeBudget>(budget); }
 Stop stop_after_failures(std::uint64_t count) { return std::make_unique<FailureCount>(count); }
-Stop stop_at_failure_fraction(double fraction) { return std::make_unique<FailureFraction>(fraction); }
+Stop stop_at_failure_fraction(double fraction) {
+  return std::make_unique<FailureFraction>(fraction);
+}
 Stop stop_on_interrupt(const std::atomic<bool>& flag) { return std::make_unique<Interrupt>(flag); }
 
 }  // namespace burnish

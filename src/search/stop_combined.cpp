@@ -34,7 +34,9 @@ class Combined final : public StopCondition {
     return joined(texts(&StopCondition::name), "+");
   }
 
-  std::optional<std::uint64_t> trials_left() const override { return bound(&StopCondition::trials_left); }
+  std::optional<std::uint64_t> trials_left() const override {
+    return bound(&StopCondition::trials_left);
+  }
   std::optional<Seconds> time_left() const override { return bound(&StopCondition::time_left); }
 
  private:

@@ -18,6 +18,7 @@ class Strategy : public Pinned {
 };
 
 std::span<const std::string> strategy_names();
-std::unique_ptr<Strategy> make_strategy(std::string_view name, const Space& space, std::uint64_t seed);
+std::unique_ptr<Strategy> make_strategy(std::string_view name, const Space& space,
+                                        std::uint64_t seed);
 
 }  // namespace burnish

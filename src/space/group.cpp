@@ -21,7 +21,8 @@ class Group::Walk {
         leaves_below_(axes.size() + 1, 1) {
     for (const Axis& axis : axes) slots_.push_back(&scope_.set(axis.name, Value()));
     for (std::size_t depth = axes.size(); depth-- > 0;) {
-      leaves_below_[depth] = leaves_below_[depth + 1] * static_cast<Exact>(axes[depth].values.size());
+      leaves_below_[depth] =
+          leaves_below_[depth + 1] * static_cast<Exact>(axes[depth].values.size());
     }
     for (std::size_t index = 0; index < constraints.size(); ++index) {
       bindings_.push_back(constraints[index].bind(scope_));
@@ -59,7 +60,8 @@ class Group::Walk {
   void refuse_if_hopeless() const {
     const auto first_due = std::ranges::find_if(due_, [](const auto& due) { return !due.empty(); });
     if (first_due == due_.end()) return;
-    if (leaves_below_[0] / leaves_below_[first_due - due_.begin()] > max_group_visits) refuse_size();
+    if (leaves_below_[0] / leaves_below_[first_due - due_.begin()] > max_group_visits)
+      refuse_size();
   }
 
  private:
@@ -82,7 +84,8 @@ class Group::Walk {
   std::uint64_t visits_ = 0;
 };
 
-Group::Group(std::span<const Axis> axes, std::span<const Expression> constraints, const Scope& scope)
+Group::Group(std::span<const Axis> axes, std::span<const Expression> constraints,
+             const Scope& scope)
     : width_(axes.size()), removed_(constraints.size()) {
   Walk walk(*this, axes, constraints, scope);
   walk.refuse_if_hopeless();

@@ -62,15 +62,17 @@ KernelSpace::KernelSpace(const Kernel& kernel, const Scope& scope)
   for (const Parameter& parameter : kernel.parameters) {
     axes_.push_back({.name = parameter.name, .values = values_of(parameter, scope)});
     auto& positions = positions_.emplace_back();
-    for (const Value& value : axes_.back().values) positions.emplace(value.repr(), positions.size());
+    for (const Value& value : axes_.back().values)
+      positions.emplace(value.repr(), positions.size());
   }
   Exact unvisited = cartesian();
   std::exception_ptr error;  // It stands only if no other group leaves the space empty.
   for (const auto& [label, members] : connect(axes_, kernel.constraints)) {
     const std::vector<Axis> axes = pick(axes_, members.axes);
     try {
-      factors_.push_back({.axes = members.axes,
-                          .group = Group(axes, pick(kernel.constraints, members.constraints), scope)});
+      factors_.push_back(
+          {.axes = members.axes,
+           .group = Group(axes, pick(kernel.constraints, members.constraints), scope)});
     } catch (const InputError&) {
       if (!error) error = std::current_exception();
       continue;
@@ -78,7 +80,8 @@ KernelSpace::KernelSpace(const Kernel& kernel, const Scope& scope)
     const Group& group = factors_.back().group;
     unvisited /= product_of(axes);
     for (std::size_t at = 0; at < members.constraints.size(); ++at) {
-      removed_[members.constraints[at]] = static_cast<Exact>(size_) * group.removed()[at] * unvisited;
+      removed_[members.constraints[at]] =
+          static_cast<Exact>(size_) * group.removed()[at] * unvisited;
     }
     if (__builtin_mul_overflow(size_, group.size(), &size_) || size_ > max_kernel_space) {
       throw InputError(kernel.where, formatted("kernel '{}' has more than {} configurations",
@@ -93,12 +96,13 @@ Exact KernelSpace::cartesian() const { return product_of(axes_); }
 
 std::vector<NamedValue> KernelSpace::at(std::uint64_t index) const {
   std::vector<NamedValue> parameters(axes_.size());
-  for (auto factor = factors_.rbegin(); factor != factors_.rend(); ++factor) {
-    const Row row = factor->group.row(index % factor->group.size());
-    index /= factor->group.size();
+  for (std::size_t at = factors_.size(); at-- > 0;) {
+    const Factor& factor = factors_[at];
+    const Row row = factor.group.row(index % factor.group.size());
+    index /= factor.group.size();
     for (std::size_t column = 0; column < row.size(); ++column) {
-      const Axis& axis = axes_[factor->axes[column]];
-      parameters[factor->axes[column]] = {.name = axis.name, .value = axis.values[row[column]]};
+      const Axis& axis = axes_[factor.axes[column]];
+      parameters[factor.axes[column]] = {.name = axis.name, .value = axis.values[row[column]]};
     }
   }
   return parameters;

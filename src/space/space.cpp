@@ -16,7 +16,8 @@ Space::Space(std::span<const Kernel> kernels, const Scope& scope) : kernels_(ker
   for (std::size_t index = 0; index < kernels.front().constraints.size(); ++index) {
     const Expression& constraint = kernels.front().constraints[index];
     if (&constraint != &culprit && parts_.front().removed()[index] > 0) {
-      others += formatted("{} \"{}\"", others.empty() ? ", together with" : " and", constraint.text());
+      others +=
+          formatted("{} \"{}\"", others.empty() ? ", together with" : " and", constraint.text());
     }
   }
   culprit.fail(formatted("this constraint leaves kernel '{}' no valid configuration{}",

@@ -14,13 +14,15 @@ namespace {
 constexpr int patience_ms = 120'000;  // For other tuners' writes.
 
 void bind(sqlite3_stmt* statement, int position, const Cell& cell) {
-  std::visit(Overloaded{[&](std::monostate) { sqlite3_bind_null(statement, position); },
-                        [&](std::int64_t integer) { sqlite3_bind_int64(statement, position, integer); },
-                        [&](double real) { sqlite3_bind_double(statement, position, real); },
-                        [&](const std::string& text) {
-                          sqlite3_bind_text64(statement, position, text.data(), text.size(), nullptr, SQLITE_UTF8);
-                        }},
-             cell);
+  std::visit(
+      Overloaded{[&](std::monostate) { sqlite3_bind_null(statement, position); },
+                 [&](std::int64_t integer) { sqlite3_bind_int64(statement, position, integer); },
+                 [&](double real) { sqlite3_bind_double(statement, position, real); },
+                 [&](const std::string& text) {
+                   sqlite3_bind_text64(statement, position, text.data(), text.size(), nullptr,
+                                       SQLITE_UTF8);
+                 }},
+      cell);
 }
 
 }  // namespace
@@ -61,13 +63,15 @@ void Database::fail() const {
 
 void Database::run(const char* sql, const std::vector<Cell>& parameters,
                    const std::function<void(ResultRow&)>& on_row) {
-  auto known = std::ranges::find_if(statements_, [&](const auto& entry) { return entry.first == sql; });
+  auto known =
+      std::ranges::find_if(statements_, [&](const auto& entry) { return entry.first == sql; });
   if (known == statements_.end()) {
     sqlite3_stmt* prepared = nullptr;
     if (sqlite3_prepare_v2(handle_.get(), sql, -1, &prepared, nullptr) != SQLITE_OK) fail();
     known = statements_.emplace(known, sql, prepared);
   }
-  const std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)> statement(known->second, sqlite3_reset);
+  const std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)> statement(known->second,
+                                                                        sqlite3_reset);
   for (std::size_t at = 0; at < parameters.size(); ++at) {
     bind(statement.get(), static_cast<int>(at + 1), parameters[at]);
   }

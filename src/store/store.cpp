@@ -16,7 +16,9 @@ constexpr const char* schema =
 Cell flag(bool is_set) { return std::int64_t{is_set ? 1 : 0}; }
 Cell time_of(const Trial& trial) { return trial.is_ok() ? Cell(trial.time().count()) : Cell(); }
 
-std::vector<double> numbers_in(const std::string& text) { return Json::parse(text).get<std::vector<double>>(); }
+std::vector<double> numbers_in(const std::string& text) {
+  return Json::parse(text).get<std::vector<double>>();
+}
 
 Digest digest_in(std::string_view hex) {
   Digest digest;
@@ -54,8 +56,8 @@ Store::Store(const Path& path) : database_(path) {
   if (!is_set_up()) {
     database_.transaction([&] {
       if (is_set_up()) return;  // Another tuner was quicker.
-      database_.run_script(formatted("{} PRAGMA application_id = {}; PRAGMA user_version = {};", schema,
-                                     application_id, store_format_version));
+      database_.run_script(formatted("{} PRAGMA application_id = {}; PRAGMA user_version = {};",
+                                     schema, application_id, store_format_version));
     });
   }
   // A commit survives the death of the process without waiting for the disk. A power cut can cost
@@ -71,11 +73,13 @@ bool Store::is_set_up() {
       "SELECT application_id, user_version, (SELECT count(*) FROM sqlite_master) "
       "FROM pragma_application_id, pragma_user_version",
       {}, [&](ResultRow& row) {
-        for (std::int64_t* column : {&application, &version, &tables}) *column = row.integer().value_or(0);
+        for (std::int64_t* column : {&application, &version, &tables})
+          *column = row.integer().value_or(0);
       });
   if (application == 0 && tables == 0) return false;
   const Location file{.file = database_.path().string()};
-  if (application != application_id) throw InputError(file, "is some other program's database, not a store");
+  if (application != application_id)
+    throw InputError(file, "is some other program's database, not a store");
   if (version != store_format_version) {
     throw InputError(file, formatted("has format {}, and this version of Burnish reads format {}",
                                      version, store_format_version));
@@ -86,22 +90,25 @@ bool Store::is_set_up() {
 std::int64_t Store::find_or_add(const ProblemRecord& problem) {
   const DeviceInfo& device = problem.device;
   database_.run(
-      "INSERT OR IGNORE INTO problems (digest, recipe, shape, backend, device, architecture, driver,"
+      "INSERT OR IGNORE INTO problems (digest, recipe, shape, backend, device, architecture, "
+      "driver,"
       " compiler, cache, verified) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-      {problem.digest.hex(), problem.recipe, dump(json_of(problem.shape)), name_of(device.id.backend),
-       device.name, device.architecture, device.driver, problem.compiler, problem.cache,
-       flag(problem.is_verified)});
+      {problem.digest.hex(), problem.recipe, dump(json_of(problem.shape)),
+       name_of(device.id.backend), device.name, device.architecture, device.driver,
+       problem.compiler, problem.cache, flag(problem.is_verified)});
   return database_.integer("SELECT id FROM problems WHERE digest = ?", {problem.digest.hex()});
 }
 
 void Store::add(std::int64_t problem, Trial& trial) {
   database_.run(
-      "INSERT INTO trials (problem, kernel, parameters, digest, outcome, message, observed, time_ms,"
+      "INSERT INTO trials (problem, kernel, parameters, digest, outcome, message, observed, "
+      "time_ms,"
       " samples_ms, prepare_ms, registers, shared_bytes, throttled, shared_device, compile_log,"
       " compile_ms, measure_ms) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
       {problem, trial.kernel, dump(json_of(trial.parameters)), trial.digest.hex(),
-       name_of(trial.verdict.outcome), trial.verdict.message, dump(trial.verdict.observed), time_of(trial),
-       dump(trial.samples.milliseconds), trial.prepare_time ? Cell(trial.prepare_time->count()) : Cell(),
+       name_of(trial.verdict.outcome), trial.verdict.message, dump(trial.verdict.observed),
+       time_of(trial), dump(trial.samples.milliseconds),
+       trial.prepare_time ? Cell(trial.prepare_time->count()) : Cell(),
        cell_of(trial.resources.registers), cell_of(trial.resources.shared_bytes),
        flag(trial.disturbance.throttled), flag(trial.disturbance.shared), trial.compile_log,
        trial.compile_time.count(), trial.measure_time.count()});
@@ -113,7 +120,8 @@ void Store::update(std::span<const Trial> trials) {
     for (const Trial& trial : trials) {
       // A failure stands, even if another tuner's final has since seen the trial pass.
       database_.run(
-          "UPDATE trials SET outcome = ?, message = ?, time_ms = ?, throttled = ?, shared_device = ?,"
+          "UPDATE trials SET outcome = ?, message = ?, time_ms = ?, throttled = ?, shared_device = "
+          "?,"
           " final_number = ?, final_samples_ms = ? WHERE id = ? AND outcome = 'ok'",
           {name_of(trial.verdict.outcome), trial.verdict.message, time_of(trial),
            flag(trial.disturbance.throttled), flag(trial.disturbance.shared), trial.final_number,
@@ -129,7 +137,8 @@ Trial Store::load(std::int64_t id) {
       " registers, shared_bytes, throttled, shared_device, compile_log, compile_ms, measure_ms,"
       " final_number, final_samples_ms FROM trials WHERE id = ?",
       {id}, [&](ResultRow& row) { trial = read_trial(row); });
-  if (!trial) throw SystemError(formatted("store {}: trial {} has gone", database_.path().string(), id));
+  if (!trial)
+    throw SystemError(formatted("store {}: trial {} has gone", database_.path().string(), id));
   trial->id = id;
   return std::move(*trial);
 }

@@ -27,6 +27,7 @@ class Build {
 };
 
 // What the two sets of inputs look like to expressions.
-PerInputSet<Scope> scopes_of(const Problem& problem, const Workload& workload, const DeviceInfo& device);
+PerInputSet<Scope> scopes_of(const Problem& problem, const Workload& workload,
+                             const DeviceInfo& device);
 
 }  // namespace burnish

@@ -13,12 +13,14 @@ constexpr Seconds enough_time{1};
 
 class Final {
  public:
-  Final(Runner& runner, std::span<Trial> finalists) : runner_(&runner), finalists_(finalists), samples_(finalists.size()) {}
+  Final(Runner& runner, std::span<Trial> finalists)
+      : runner_(&runner), finalists_(finalists), samples_(finalists.size()) {}
 
   bool load(std::span<const Candidate> candidates) {
     for (std::size_t slot = 0; slot < finalists_.size(); ++slot) {
       const Trial& trial = finalists_[slot];
-      const Verdict verdict = runner_->check(slot, trial, candidates[slot], trial.samples.median()).verdict;
+      const Verdict verdict =
+          runner_->check(slot, trial, candidates[slot], trial.samples.median()).verdict;
       if (verdict.outcome == Outcome::launch_error && !order_.empty()) continue;
       if (!accept(slot, verdict)) return false;
       order_.push_back(slot);
@@ -32,7 +34,8 @@ class Final {
       const std::size_t count = finalists_[slot].samples.median() > Milliseconds(20) ? 1 : 3;
       const Measurement timed = runner_->time({.slot = slot, .plan = {.exact_count = count}});
       if (!accept(slot, timed.verdict)) return false;
-      std::ranges::copy(timed.samples.milliseconds, std::back_inserter(samples_[slot].milliseconds));
+      std::ranges::copy(timed.samples.milliseconds,
+                        std::back_inserter(samples_[slot].milliseconds));
       Disturbance& seen = finalists_[slot].disturbance;
       seen = {.throttled = seen.throttled || timed.disturbance.throttled,
               .shared = seen.shared || timed.disturbance.shared};
@@ -48,7 +51,8 @@ class Final {
     const auto now = std::chrono::system_clock::now().time_since_epoch();
     for (const std::size_t slot : order_) {
       finalists_[slot].final_samples = samples_[slot];
-      finalists_[slot].final_number = std::chrono::duration_cast<std::chrono::microseconds>(now).count();
+      finalists_[slot].final_number =
+          std::chrono::duration_cast<std::chrono::microseconds>(now).count();
     }
   }
 

@@ -16,8 +16,9 @@ ProblemRecord identify(const Problem& problem, const Workload& workload, const O
                        const Toolchain& toolchain, CacheState cache) {
   const DeviceInfo& device = problem.device;
   Hasher hasher;
-  hasher.add(method_version, problem.recipe->id, device.id.backend, device.name, device.architecture,
-             device.driver, device.cores, toolchain.identity, cache, oracle.digest());
+  hasher.add(method_version, problem.recipe->id, device.id.backend, device.name,
+             device.architecture, device.driver, device.cores, toolchain.identity, cache,
+             oracle.digest());
   for (std::vector<NamedValue> values : {problem.shape, problem.scalars[0], problem.scalars[1]}) {
     std::ranges::sort(values, {}, &NamedValue::name);
     for (const auto& [name, value] : values) hasher.add(name, value.repr());
@@ -36,17 +37,19 @@ ProblemRecord identify(const Problem& problem, const Workload& workload, const O
 std::vector<std::string> opening_notes(const Problem& problem, const Space& space,
                                        const Oracle& oracle, std::size_t reused) {
   std::vector<std::string> notes{
-      formatted("Tuning {} on {} ({}): {}{}", problem.recipe->id, problem.device.id.text(), problem.device.name,
-                counted(space.size(), "valid configuration"),
+      formatted("Tuning {} on {} ({}): {}{}", problem.recipe->id, problem.device.id.text(),
+                problem.device.name, counted(space.size(), "valid configuration"),
                 reused > 0 ? formatted(", {} of them already in the store", reused) : "")};
   for (std::size_t at = 0; at < problem.kernels.size(); ++at) {
     if (space.parts()[at].size() > 0) continue;
     const Expression& constraint = emptying_constraint(problem.kernels[at], space.parts()[at]);
     notes.push_back(formatted("Kernel '{}' is left out: \"{}\" (line {}) leaves it nothing valid",
-                              problem.kernels[at].name, constraint.text(), constraint.where().line));
+                              problem.kernels[at].name, constraint.text(),
+                              constraint.where().line));
   }
   if (oracle.stand_in()) {
-    notes.push_back(formatted("There is no reference, so the default ({}) stands in for one", *oracle.stand_in()));
+    notes.push_back(formatted("There is no reference, so the default ({}) stands in for one",
+                              *oracle.stand_in()));
   }
   return notes;
 }

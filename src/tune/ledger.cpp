@@ -22,7 +22,8 @@ void Ledger::reuse(const Space& space, Drafter& drafter, Retry retry,
     }
   }
   // A retry, or two tuners at once, can leave several for one configuration: the latest counts.
-  std::ranges::sort(matches, {}, [](const Match& match) { return std::pair(match.index, -match.id); });
+  std::ranges::sort(matches, {},
+                    [](const Match& match) { return std::pair(match.index, -match.id); });
   matches.erase(std::ranges::unique(matches, {}, &Match::index).begin(), matches.end());
   std::ranges::sort(matches, {}, &Match::id);
 
@@ -37,7 +38,9 @@ void Ledger::reuse(const Space& space, Drafter& drafter, Retry retry,
   std::ranges::sort(reused_);
 }
 
-bool Ledger::was_reused(std::uint64_t index) const { return std::ranges::binary_search(reused_, index); }
+bool Ledger::was_reused(std::uint64_t index) const {
+  return std::ranges::binary_search(reused_, index);
+}
 
 void Ledger::commit(std::uint64_t index, Trial& trial) {
   store_->add(problem_, trial);

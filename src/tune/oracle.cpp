@@ -38,17 +38,21 @@ void Oracle::adopt_stand_in() {
     }
     const KernelSpace space(kernel, problem_->scope_on(device));
     if (space.size() == 0) continue;
-    const Configuration configuration{.kernel = &kernel, .parameters = space.at(space.default_index())};
-    stand_in_ = trimmed(formatted("{} {}", kernel.name, format_assignments(configuration.parameters)));
+    const Configuration configuration{.kernel = &kernel,
+                                      .parameters = space.at(space.default_index())};
+    stand_in_ =
+        trimmed(formatted("{} {}", kernel.name, format_assignments(configuration.parameters)));
     adopt(configuration, device);
     return;
   }
-  throw InputError(problem_->kernels.front().where, "there is no reference, and no default to stand in for one");
+  throw InputError(problem_->kernels.front().where,
+                   "there is no reference, and no default to stand in for one");
 }
 
 void Oracle::adopt(const Configuration& configuration, const DeviceInfo& device) {
   where_ = configuration.kernel->where;
-  drafter_.emplace(*problem_->recipe, problem_->scope_on(device), device, workshop_->toolchain(device));
+  drafter_.emplace(*problem_->recipe, problem_->scope_on(device), device,
+                   workshop_->toolchain(device));
   draft_ = drafter_->draft(configuration);
 }
 
@@ -65,7 +69,8 @@ Reference Oracle::finish_reference(std::optional<Seconds> timeout) {
   while (!build_->is_ready()) workshop_->supervisor().wait();
   const DeviceInfo& device = drafter_->device();
   const std::string label =
-      stand_in_ ? formatted("the default ({}), which stands in for a reference,", *stand_in_) : "the reference";
+      stand_in_ ? formatted("the default ({}), which stands in for a reference,", *stand_in_)
+                : "the reference";
   auto [trial, candidate] = build_->finish(scopes_of(*problem_, *workload_, device), device);
   if (!candidate) {
     const bool has_log = trial.verdict.outcome == Outcome::compile_error;
@@ -74,7 +79,8 @@ Reference Oracle::finish_reference(std::optional<Seconds> timeout) {
                                                : "cannot run: " + trial.verdict.message));
   }
   // A plain reference may be far slower than any candidate.
-  const Seconds allowed = stand_in_ ? timeout.value_or(Seconds(60)) : std::max(timeout.value_or(Seconds(0)), Seconds(600));
+  const Seconds allowed = stand_in_ ? timeout.value_or(Seconds(60))
+                                    : std::max(timeout.value_or(Seconds(0)), Seconds(600));
   return {.label = label,
           .where = where_,
           .device = device,

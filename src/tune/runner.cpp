@@ -13,7 +13,11 @@ constexpr int trials_per_host_worker = 500;
 
 Runner::Runner(Workshop& workshop, const Problem& problem, const Workload& workload, Oracle& oracle,
                const RunnerOptions& options)
-    : workshop_(&workshop), problem_(&problem), workload_(&workload), oracle_(&oracle), options_(options) {}
+    : workshop_(&workshop),
+      problem_(&problem),
+      workload_(&workload),
+      oracle_(&oracle),
+      options_(options) {}
 
 void Runner::start_compiling() {
   oracle_->start_compiling();
@@ -21,8 +25,8 @@ void Runner::start_compiling() {
   if (device.is_host) return;  // The host compares its own memory in place.
   for (const WorkloadBuffer& buffer : workload_->buffers) {
     if (buffer.bytes() < smallest_screened_bytes || screens_.contains(buffer.type)) continue;
-    screens_[buffer.type] =
-        workshop_->compilers().submit(screen_unit(buffer.type, device, workshop_->toolchain(device)));
+    screens_[buffer.type] = workshop_->compilers().submit(
+        screen_unit(buffer.type, device, workshop_->toolchain(device)));
   }
 }
 
@@ -64,12 +68,14 @@ Measurement Runner::ask(const Request& request, Seconds& spent) {
   if (const auto* death = std::get_if<Death>(&answer)) {
     workshop_->supervisor().janitor().require_disk_space();
     const bool hung = death->cause == Death::Cause::out_of_time;
-    measurement.verdict = {.outcome = hung ? Outcome::timeout : Outcome::crash, .message = death->text()};
+    measurement.verdict = {.outcome = hung ? Outcome::timeout : Outcome::crash,
+                           .message = death->text()};
   } else {
     measurement = std::get<Measurement>(reply_in(std::move(answer), "the worker"));
   }
   const Outcome outcome = measurement.verdict.outcome;
-  if (outcome == Outcome::memory_error || outcome == Outcome::crash || outcome == Outcome::timeout) {
+  if (outcome == Outcome::memory_error || outcome == Outcome::crash ||
+      outcome == Outcome::timeout) {
     replace_worker();
   }
   spent += stopwatch.elapsed();
@@ -81,13 +87,14 @@ Measurement Runner::check(std::size_t slot, const Trial& trial, const Candidate&
   set_up();
   constexpr int slowest_wanted = 20;
   const Seconds generous = std::max(Seconds(10), slowest_wanted * baseline_->reference_time);
-  const Seconds launch =
-      options_.timeout.value_or(best ? std::max(Seconds(2), Seconds(slowest_wanted * *best)) : generous);
+  const Seconds launch = options_.timeout.value_or(
+      best ? std::max(Seconds(2), Seconds(slowest_wanted * *best)) : generous);
   // An OpenCL driver may compile again at the first launch.
   const bool may_compile = problem_->device.id.backend == Backend::opencl;
-  const Deadlines deadlines{.setup = std::max(generous, launch) + trial.compile_time,
-                            .first_launch = launch + (may_compile ? trial.compile_time : Milliseconds(0)),
-                            .launch = launch};
+  const Deadlines deadlines{
+      .setup = std::max(generous, launch) + trial.compile_time,
+      .first_launch = launch + (may_compile ? trial.compile_time : Milliseconds(0)),
+      .launch = launch};
   return ask(Check{.slot = slot, .candidate = candidate, .deadlines = deadlines}, times_.checking);
 }
 
@@ -100,7 +107,8 @@ Measurement Runner::time(const Time& request) {
 
 Measurement Runner::recheck(std::size_t slot) { return ask(Recheck{slot}, times_.checking); }
 
-void Runner::measure_once(Trial& trial, const Candidate& candidate, std::optional<Milliseconds> best) {
+void Runner::measure_once(Trial& trial, const Candidate& candidate,
+                          std::optional<Milliseconds> best) {
   const Measurement checked = check(0, trial, candidate, best);
   trial.verdict = checked.verdict;
   trial.resources = {.registers = std::max(trial.resources.registers, checked.resources.registers),

@@ -14,7 +14,8 @@ Milliseconds search_time(const Trial& trial) { return trial.samples.median(); }
 bool agree(const std::vector<double>& a, const std::vector<double>& b) {
   double scale = 0;
   for (const double value : a) scale = std::max(scale, std::abs(value));
-  return std::ranges::equal(a, b, [&](double x, double y) { return std::abs(x - y) <= 0.01 * scale; });
+  return std::ranges::equal(a, b,
+                            [&](double x, double y) { return std::abs(x - y) <= 0.01 * scale; });
 }
 
 }  // namespace
@@ -41,8 +42,9 @@ void Tally::add_failure(const Trial& trial) {
 
   if (trial.verdict.outcome == Outcome::wrong_result) ++wrong_results_;
   if (trial.verdict.observed.empty()) return;
-  const auto same = std::ranges::find_if(
-      wrong_answers_, [&](const auto& answer) { return agree(answer.first, trial.verdict.observed); });
+  const auto same = std::ranges::find_if(wrong_answers_, [&](const auto& answer) {
+    return agree(answer.first, trial.verdict.observed);
+  });
   if (same != wrong_answers_.end()) {
     ++same->second;
   } else if (wrong_answers_.size() < most_groups) {

@@ -24,17 +24,20 @@ class Tuner {
         options_(options),
         stop_(*options.stop),
         problem_(std::move(problem)),
-        cache_(options.cache.value_or(problem_.device.is_host ? CacheState::warm : CacheState::cold)),
+        cache_(
+            options.cache.value_or(problem_.device.is_host ? CacheState::warm : CacheState::cold)),
         space_(problem_.kernels, problem_.scope()),
         default_index_(space_.default_index()),
         strategy_(make_strategy(options.strategy, space_, options.seed)),
         workload_(make_workload(problem_)),
         scopes_(scopes_of(problem_, workload_, problem_.device)),
-        drafter_(*problem_.recipe, problem_.scope(), problem_.device, workshop.toolchain(problem_.device)),
+        drafter_(*problem_.recipe, problem_.scope(), problem_.device,
+                 workshop.toolchain(problem_.device)),
         oracle_(workshop, problem_, workload_),
         record_(identify(problem_, workload_, oracle_, drafter_.toolchain(), cache_)),
         ledger_(store, record_, default_index_),
-        runner_(workshop, problem_, workload_, oracle_, {.cache = cache_, .timeout = options.timeout}) {}
+        runner_(workshop, problem_, workload_, oracle_,
+                {.cache = cache_, .timeout = options.timeout}) {}
 
   TuneResult run() {
     start();
@@ -66,7 +69,8 @@ class Tuner {
       strategy_->tell(index, trial);
       stop_.update(trial);
     });
-    for (const std::string& note : opening_notes(problem_, space_, oracle_, ledger_.reused())) options_.on_note(note);
+    for (const std::string& note : opening_notes(problem_, space_, oracle_, ledger_.reused()))
+      options_.on_note(note);
     workshop_.compilers().before_keeping([this] {
       drafter_.require_sources_unchanged();
       oracle_.require_sources_unchanged();
@@ -98,9 +102,11 @@ class Tuner {
 
   // The default goes first, so that even the shortest run can give a speed-up.
   std::optional<std::uint64_t> next_index() {
-    if (!std::exchange(default_is_asked_, true) && !ledger_.was_reused(default_index_)) return default_index_;
+    if (!std::exchange(default_is_asked_, true) && !ledger_.was_reused(default_index_))
+      return default_index_;
     std::optional<std::uint64_t> index = strategy_->ask();
-    while (index && (index == default_index_ || ledger_.was_reused(*index))) index = strategy_->ask();
+    while (index && (index == default_index_ || ledger_.was_reused(*index)))
+      index = strategy_->ask();
     return index;
   }
 
@@ -109,7 +115,8 @@ class Tuner {
     const Pending& first = pending_.front();
     const bool awaits_default = first.index == default_index_ && !first.build.is_ready() &&
                                 spent_.waiting_for_compilers < Seconds(1);
-    return awaits_default ? pending_.end() : std::ranges::find_if(pending_, &Build::is_ready, &Pending::build);
+    return awaits_default ? pending_.end()
+                          : std::ranges::find_if(pending_, &Build::is_ready, &Pending::build);
   }
 
   void fill_pipeline() {
@@ -173,7 +180,8 @@ class Tuner {
   std::vector<Candidate> rebuild(std::span<Trial> finalists) {
     runner_.start_compiling();
     std::vector<Build> builds;
-    for (const Trial& trial : finalists) builds.push_back(start_build(*space_.index_of(trial.kernel, trial.parameters)));
+    for (const Trial& trial : finalists)
+      builds.push_back(start_build(*space_.index_of(trial.kernel, trial.parameters)));
     std::vector<Candidate> candidates;
     for (std::size_t at = 0; at < builds.size(); ++at) {
       while (!builds[at].is_ready()) workshop_.supervisor().wait();
@@ -197,7 +205,8 @@ class Tuner {
                       .activity = activity_.value_or(stop_.status())};
     if (const std::uint64_t run = tally.trials() - ledger_.reused(); run > 0) {
       const std::uint64_t untried = space_.size() - tally.trials();
-      const auto left = static_cast<double>(std::min(untried, stop_.trials_left().value_or(untried)));
+      const auto left =
+          static_cast<double>(std::min(untried, stop_.trials_left().value_or(untried)));
       const Seconds estimate = since_start_.elapsed() / run * left;
       progress.time_left = std::min(estimate, time_left.value_or(estimate));
     }
@@ -212,7 +221,8 @@ class Tuner {
     result.has_fresh_inputs = workload_.has_fresh_inputs();
     for (std::size_t at = 0; runner_.baseline() && at < workload_.buffers.size(); ++at) {
       if (!workload_.buffers[at].is_output()) continue;
-      result.outputs.push_back({.name = workload_.buffers[at].name, .tolerance = runner_.baseline()->buffers[at].tolerance});
+      result.outputs.push_back({.name = workload_.buffers[at].name,
+                                .tolerance = runner_.baseline()->buffers[at].tolerance});
     }
     result.trial_ids = ledger_.trial_ids();
     result.reused = ledger_.reused();
@@ -271,7 +281,8 @@ TuneResult tune(const Recipe& recipe, Store& store, TuneOptions options) {
   if (!options.stop) options.stop = stop_when_any({});
   Workshop workshop(options.compile);
   const DeviceInfo device = choose_device(workshop, recipe, options.selection);
-  TuneResult result = Tuner(workshop, make_problem(recipe, options.selection, device), store, options).run();
+  TuneResult result =
+      Tuner(workshop, make_problem(recipe, options.selection, device), store, options).run();
   result.spent.total = stopwatch.elapsed();
   return result;
 }

@@ -53,7 +53,7 @@ struct TuneResult {
   std::vector<std::int64_t> trial_ids{};  // In the store; the reused ones come first.
   std::size_t reused = 0;
   Tally tally{};
-  std::vector<Trial> ranking{};    // Best first: the finalists, or with no final the leaders.
+  std::vector<Trial> ranking{};  // Best first: the finalists, or with no final the leaders.
   bool had_final = false;
   std::optional<Trial> default_trial{};
   TimeSpent spent{};

@@ -26,7 +26,8 @@ std::pair<Channel, Descriptor> Channel::create() {
 
 bool Channel::send(std::string_view message) {  // NOLINT(readability-make-member-function-const)
   const Length length = message.size();
-  const std::string framed = std::string(reinterpret_cast<const char*>(&length), sizeof length).append(message);
+  const std::string framed =
+      std::string(reinterpret_cast<const char*>(&length), sizeof length).append(message);
   for (std::string_view rest = framed; !rest.empty();) {
     const ssize_t sent = ::send(socket_.get(), rest.data(), rest.size(), MSG_NOSIGNAL);
     if (sent < 0 && errno != EINTR) return false;

@@ -12,7 +12,8 @@ constexpr int jobs_per_process = 500;  // Compilers in drivers leak.
 
 // Half the machine at most, and enough for a heavy compile at least.
 std::int64_t memory_share(std::int64_t jobs) {
-  return std::min(usable_memory() / 2, std::max(usable_memory() / (2 * jobs), std::int64_t{4} << 30));
+  return std::min(usable_memory() / 2,
+                  std::max(usable_memory() / (2 * jobs), std::int64_t{4} << 30));
 }
 
 }  // namespace
@@ -45,13 +46,15 @@ std::optional<Compiled> CompilePool::find_cached(Digest key) const {
 }
 
 std::shared_ptr<const CompileJob> CompilePool::submit(Unit unit) {
-  for (; finished_.size() > results_kept_in_memory; finished_.pop_front()) known_.erase(finished_.front());
+  for (; finished_.size() > results_kept_in_memory; finished_.pop_front())
+    known_.erase(finished_.front());
   const Digest key = unit.key;
   if (const auto known = known_.find(key); known != known_.end()) {
     ++counts_.shared;
     return known->second;
   }
-  auto job = std::make_shared<CompileJob>(CompileJob{.unit = std::move(unit), .result = find_cached(key)});
+  auto job =
+      std::make_shared<CompileJob>(CompileJob{.unit = std::move(unit), .result = find_cached(key)});
   known_[key] = job;
   if (job->result) {
     ++counts_.from_cache;

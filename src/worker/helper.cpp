@@ -122,14 +122,16 @@ void Helper::enforce_limits(const GroupUsage& usage) {
   const Seconds asked(heartbeat.allowed_seconds);
   const Seconds allowed = asked.count() > 0 ? asked : limits_.time;
   if (watchdog_.charge(requests_ + heartbeat.step, usage) > allowed) {
-    die(Death::Cause::out_of_time, formatted("did not finish: ended after {}", format_time(allowed)));
+    die(Death::Cause::out_of_time,
+        formatted("did not finish: ended after {}", format_time(allowed)));
   } else if (usage.resident_bytes > limits_.memory_bytes) {
     die(Death::Cause::out_of_memory,
-        formatted("used too much memory: ended at {}", format_bytes(static_cast<std::uint64_t>(limits_.memory_bytes))));
+        formatted("used too much memory: ended at {}",
+                  format_bytes(static_cast<std::uint64_t>(limits_.memory_bytes))));
   }
 }
 
-void Helper::die(Death::Cause cause, std::optional<std::string> what) {
+void Helper::die(Death::Cause cause, const std::optional<std::string>& what) {
   constexpr std::size_t longest_quote = 400;
   const int status = stop();
   const auto written = static_cast<std::size_t>(::lseek(errors_.get(), 0, SEEK_CUR));

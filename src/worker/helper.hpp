@@ -50,7 +50,7 @@ class Helper : public Pinned {
   void read_reply();
   void enforce_limits(const GroupUsage& usage);
   int stop();
-  void die(Death::Cause cause, std::optional<std::string> what = {});
+  void die(Death::Cause cause, const std::optional<std::string>& what = {});
 
   Supervisor* supervisor_;
   Descriptor errors_;

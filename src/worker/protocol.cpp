@@ -11,6 +11,7 @@
 #include <cereal/types/vector.hpp>
 #include <sstream>
 
+// NOLINTBEGIN(misc-use-internal-linkage): cereal finds these by argument-dependent lookup.
 namespace cereal {
 
 // Constrained, or every string would convert to a path and match.
@@ -27,7 +28,6 @@ void load(Archive& archive, Path& path) {
 
 }  // namespace cereal
 
-// NOLINTBEGIN(misc-use-internal-linkage): cereal finds these beside their types.
 namespace burnish {
 
 // The binding stops compiling when a struct gains a field that is not listed here.
@@ -69,8 +69,8 @@ BURNISH_FIELDS(Binary, code, entries, symbols)
 BURNISH_FIELDS(Compiled, binary, log, time, timed_out, is_repeatable)
 
 BURNISH_FIELDS(Toolchain, name, identity, include_folders)
-BURNISH_FIELDS(Unit, key, device, file_name, text, leading_headers, macros, options, working_folder,
-               source_folder, include_folders, entries, symbols, launch_shapes)
+BURNISH_FIELDS(Unit, key, device, file_name, text, leading_headers, marked_headers, macros, options,
+               working_folder, source_folder, include_folders, entries, symbols, launch_shapes)
 BURNISH_FIELDS(DataFile, where, path)
 BURNISH_FIELDS(StatedTolerance, where, absolute, relative)
 BURNISH_FIELDS(RandomFill, low, high)
@@ -133,17 +133,15 @@ namespace {
 template <class Message>
 std::string to_bytes(const Message& message) {
   std::ostringstream stream;
-  cereal::BinaryOutputArchive archive(stream);
-  archive(message);
+  cereal::BinaryOutputArchive{stream}(message);
   return std::move(stream).str();
 }
 
 template <class Message>
 Message from_bytes(std::string bytes) {
   std::istringstream stream(std::move(bytes));
-  cereal::BinaryInputArchive archive(stream);
   Message message;
-  archive(message);
+  cereal::BinaryInputArchive{stream}(message);
   return message;
 }
 

@@ -29,7 +29,8 @@ class Server {
   Reply answer(std::string request) {
     try {
       std::filesystem::create_directory(folders_.own);
-      return std::visit([&](const auto& each) { return Reply(serve(each)); }, decode_request(std::move(request)));
+      return std::visit([&](const auto& each) { return Reply(serve(each)); },
+                        decode_request(std::move(request)));
     } catch (const InputError& error) {
       return Refusal{.is_input_error = true, .message = error.what()};
     } catch (const std::exception& error) {
@@ -39,7 +40,9 @@ class Server {
 
  private:
   static Inventory serve(const ListDevices& request) { return list_devices(request.backend); }
-  Toolchain serve(const DescribeToolchain& request) { return compiler_for(request.device).toolchain(); }
+  Toolchain serve(const DescribeToolchain& request) {
+    return compiler_for(request.device).toolchain();
+  }
   Compiled serve(const Unit& unit) { return run_compiler(compiler_for(unit.device), unit); }
 
   Baseline serve(const Establish& request) {
@@ -55,7 +58,9 @@ class Server {
     return {};
   }
 
-  Measurement serve(const Check& step) { return bench_->check(step.slot, step.candidate, step.deadlines); }
+  Measurement serve(const Check& step) {
+    return bench_->check(step.slot, step.candidate, step.deadlines);
+  }
   Measurement serve(const Time& step) { return bench_->time(step.slot, step.plan, step.inspects); }
   Measurement serve(const Recheck& step) { return bench_->recheck(step.slot); }
 
@@ -72,7 +77,8 @@ class Server {
   }
 
   Pulse pulse() {
-    return [heartbeat = reinterpret_cast<Heartbeat*>(heartbeat_.bytes().data())](std::optional<Seconds> allowed) {
+    return [heartbeat = reinterpret_cast<Heartbeat*>(heartbeat_.bytes().data())](
+               std::optional<Seconds> allowed) {
       ++heartbeat->step;
       heartbeat->allowed_seconds = allowed.value_or(Seconds(0)).count();
     };

@@ -9,7 +9,9 @@ void Supervisor::wait() {
   std::vector<pollfd> sockets;
   sockets.reserve(helpers_.size());
   for (const Helper* helper : helpers_) {
-    sockets.push_back({.fd = helper->is_working() ? helper->channel_->descriptor() : -1, .events = POLLIN, .revents = 0});
+    sockets.push_back({.fd = helper->is_working() ? helper->channel_->descriptor() : -1,
+                       .events = POLLIN,
+                       .revents = 0});
   }
   ::poll(sockets.data(), sockets.size(), longest_wait_ms);
   for (std::size_t at = 0; at < sockets.size(); ++at) {

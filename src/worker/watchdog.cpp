@@ -24,7 +24,8 @@ std::int64_t number_in(const std::string& text) {
 }
 
 void add_process(const Path& process, GroupUsage& usage) {
-  constexpr std::size_t first_time = 14 - 3;  // User, system, and the same of its finished children.
+  constexpr std::size_t first_time =
+      14 - 3;  // User, system, and the same of its finished children.
   constexpr std::size_t resident_pages = 24 - 3;
   const std::vector<std::string> fields = stat_fields(process);
   if (fields.size() <= resident_pages) return;
@@ -45,7 +46,8 @@ void add_process(const Path& process, GroupUsage& usage) {
 
 void read_usage(std::map<pid_t, GroupUsage>& groups) {
   std::error_code error;
-  for (std::filesystem::directory_iterator entry("/proc", error); entry != end(entry); entry.increment(error)) {
+  for (std::filesystem::directory_iterator entry("/proc", error); entry != end(entry);
+       entry.increment(error)) {
     const auto process = static_cast<pid_t>(number_in(entry->path().filename()));
     const auto group = process > 0 ? groups.find(::getpgid(process)) : groups.end();
     if (group != groups.end()) add_process(entry->path(), group->second);
@@ -54,7 +56,8 @@ void read_usage(std::map<pid_t, GroupUsage>& groups) {
 
 // A process that wants a core is charged for what it got; one that sleeps, for all the time.
 Seconds Watchdog::charge(std::uint64_t step, const GroupUsage& usage) {
-  const Seconds passed = std::min(since_last_.elapsed(), 2 * interval);  // We may have been stopped.
+  const Seconds passed =
+      std::min(since_last_.elapsed(), 2 * interval);  // We may have been stopped.
   const Seconds computed = std::clamp(usage.processor_time - processor_time_, Seconds(0), passed);
   charged_ = step == step_ ? charged_ + (usage.wants_a_core ? computed : passed) : Seconds(0);
   step_ = step;

@@ -49,9 +49,7 @@ def test_a_kernel_that_never_returns_times_out(anywhere):
 
 
 def test_a_kernel_that_hangs_asleep_times_out(project):
-    project.create_modes(
-        DOUBLE, "for (;;) usleep(1000);", "pause();", before=LIBC
-    )
+    project.create_modes(DOUBLE, "for (;;) usleep(1000);", "pause();", before=LIBC)
     assert project.tune("--timeout", "0.3s").outcomes() == {0: "ok", 1: "timeout", 2: "timeout"}
 
 
@@ -100,9 +98,12 @@ def test_too_many_threads_are_grouped_by_cause(anywhere):
 
 def test_too_many_registers_is_a_launch_error(cuda):
     cuda.create(
-        "float r[150];\n#pragma unroll\nfor (int k = 0; k < 150; ++k) r[k] = ((volatile float*)x)[k];"
-        "\n#pragma unroll\nfor (int k = 149; k >= 0; --k) ((volatile float*)out)[i] = r[k];\n"
-        + DOUBLE,
+        f"""float r[150];
+#pragma unroll
+for (int k = 0; k < 150; ++k) r[k] = ((volatile float*)x)[k];
+#pragma unroll
+for (int k = 149; k >= 0; --k) ((volatile float*)out)[i] = r[k];
+{DOUBLE}""",
         parameters="MODE = [64, 1024]",
     )
     cuda.edit("recipe.toml", "block = [64]", 'block = ["MODE"]')
@@ -127,7 +128,9 @@ def test_each_failure_comes_with_a_command_that_reproduces_it(anywhere):
 
 def test_a_compile_error_names_the_users_line(anywhere):
     anywhere.create_modes(DOUBLE, "undeclared = 1;")
-    line = (anywhere.folder / anywhere.kernel_file).read_text().splitlines().index("undeclared = 1;")
+    line = (
+        (anywhere.folder / anywhere.kernel_file).read_text().splitlines().index("undeclared = 1;")
+    )
     message = anywhere.tune().by()[1]["message"]
     assert "undeclared" in message
     assert anywhere.kernel_file in message

@@ -43,6 +43,8 @@ def test_the_reduction(anywhere):
 
 def test_devices_says_why_a_backend_is_unavailable(project):
     project.environment |= {"OCL_ICD_VENDORS": str(project.folder), "CXX": "no-such-compiler"}
-    reasons = {u["backend"]: u["reason"] for u in project.run("devices", "--json").json["unavailable"]}
+    reasons = {
+        u["backend"]: u["reason"] for u in project.run("devices", "--json").json["unavailable"]
+    }
     assert "no OpenCL driver" in reasons["opencl"]
     assert "no C++ compiler named 'no-such-compiler'" in reasons["cpu"]

@@ -298,15 +298,18 @@ def test_random_inputs_keep_to_their_range(project, kind):
         reference="out[i] = 1;",
         before=f"using T = {names.get(kind, 'float')};",
         signature="float* out, void* x, long n",
-        buffers=BUFFERS.replace('"f32", shape = ["n"] }', f'"{kind}", shape = ["n"], range = [2, 4] }}'),
+        buffers=BUFFERS.replace(
+            '"f32", shape = ["n"] }', f'"{kind}", shape = ["n"], range = [2, 4] }}'
+        ),
     )
     assert project.tune().outcomes() == {0: "ok"}
 
 
 def test_files_saved_on_windows(anywhere):
-    anywhere.write("two.h", "#define TWO \\\n 2\n")
-    anywhere.create("out[i] = TWO * x[i];", before='#include "two.h"')
-    for name in ("recipe.toml", anywhere.kernel_file, "reference.cpp", "two.h"):
+    anywhere.write("inc/two.h", '#pragma once\n#include "one.h"\n#define TWO \\\n (ONE + ONE)\n')
+    anywhere.write("inc/one.h", "#define ONE 1\n")
+    anywhere.create("out[i] = TWO * x[i];", before='#include "inc/two.h"')
+    for name in ("recipe.toml", anywhere.kernel_file, "reference.cpp", "inc/two.h", "inc/one.h"):
         path = anywhere.folder / name
         path.write_bytes(b"\xef\xbb\xbf" + path.read_bytes().replace(b"\n", b"\r\n"))
     assert anywhere.tune().outcomes() == {0: "ok"}

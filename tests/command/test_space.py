@@ -48,7 +48,7 @@ def random_expression(rng, depth):
     if depth == 0:
         return rng.choice(["0", "1", "2", "3", "7", "-5", "2.5", "0.25", "True"])
     a, b, c = (random_expression(rng, rng.randrange(depth)) for _ in range(3))
-    operator = rng.choice("+ - * / // % & | ^ >> < <= == != > and or".split())
+    operator = rng.choice([*"+-*/%&|^<>", "//", ">>", "<=", "==", "!=", "and", "or"])
     forms = [f"{a} {operator} {b}", f"({a} {operator} {b})"] * 4
     forms += [f"({a} if {b} else {c})", f"(not {a})", f"-{a}", f"({a})**2", f"max({a}, {b})"]
     return rng.choice(forms)

@@ -17,7 +17,8 @@ std::string live_names(std::string_view text, const Macros& macros) {
   const TemporaryFolder folder;
   folder.write("uses_b.h", "int b = B;");
   std::string names;
-  for (const auto& [name, value] : tree_of(folder, text).macros_that_matter(macros, "")) names += name;
+  for (const auto& [name, value] : tree_of(folder, text).macros_that_matter(macros, ""))
+    names += name;
   return names;
 }
 
@@ -47,7 +48,8 @@ std::string random_condition(Random& random, int depth) {
   const std::array operators{"&&", "||", "==", "!=", "<", "<=", ">", ">=", "+"};
   if (depth == 0) return operands.at(random.below(random.below(4) == 0 ? 9 : 7));
   const std::string left = random_condition(random, static_cast<int>(random.below(depth)));
-  const std::string text = formatted("{} {} {}", left, operators.at(random.below(9)), random_condition(random, depth - 1));
+  const std::string text = formatted("{} {} {}", left, operators.at(random.below(9)),
+                                     random_condition(random, depth - 1));
   return random.below(2) == 0 ? text : formatted("!({})", text);
 }
 
@@ -67,8 +69,10 @@ TEST(SourceTree, DroppingMacrosNeverChangesWhatThePreprocessorGives) {
     const TemporaryFolder folder;
     const Macros live = tree_of(folder, text).macros_that_matter(macros, "");
     const auto preprocess = [&](const Macros& defined) {
-      const Path file = folder.write("all.cpp", assemble_source({.text = text, .macros = defined}, "", ""));
-      return run_to_end({.program = find_program("c++"), .arguments = {"c++", "-E", "-P", file}}).output;
+      const Path file =
+          folder.write("all.cpp", assemble_source({.text = text, .macros = defined}, "", ""));
+      return run_to_end({.program = find_program("c++"), .arguments = {"c++", "-E", "-P", file}})
+          .output;
     };
     EXPECT_LT(live.size(), macros.size());
     EXPECT_EQ(preprocess(live), preprocess(macros));
@@ -95,15 +99,21 @@ TEST(CompileCache, StaysUnderItsLimitAndKeepsTheNewest) {
 
 // Needs NVRTC and no GPU. Run it from the project's root.
 TEST(CudaExamples, CompileAndResolveForAnH100) {
-  const DeviceInfo h100{.id = {.backend = Backend::cuda}, .architecture = "sm_90", .cores = 132, .max_threads = 1024,
-                        .max_block = {1024, 1024, 64}, .max_grid = {1 << 30, 65535, 65535}, .shared_bytes = 227 << 10};
+  const DeviceInfo h100{.id = {.backend = Backend::cuda},
+                        .architecture = "sm_90",
+                        .cores = 132,
+                        .max_threads = 1024,
+                        .max_block = {1024, 1024, 64},
+                        .max_grid = {1 << 30, 65535, 65535},
+                        .shared_bytes = 227 << 10};
   std::unique_ptr<Compiler> compiler;
   try {
     compiler = make_cuda_compiler(h100);
   } catch (const SystemError& error) {
     GTEST_SKIP() << error.what();
   }
-  for (const char* path : {"examples/convolution/convolution.toml", "examples/reduction/reduction.toml"}) {
+  for (const char* path :
+       {"examples/convolution/convolution.toml", "examples/reduction/reduction.toml"}) {
     const Recipe recipe = read_recipe(path);
     const Problem problem = make_problem(recipe, {}, h100);
     const Space space(problem.kernels, problem.scope());
@@ -116,7 +126,8 @@ TEST(CudaExamples, CompileAndResolveForAnH100) {
         EXPECT_EQ(compiled.log, "");
         draft.program.binaries.push_back(compiled.binary);
       }
-      EXPECT_EQ(resolve(draft.program, problem.scope(), h100).launch.size(), problem.kernels[0].stages.size());
+      EXPECT_EQ(resolve(draft.program, problem.scope(), h100).launch.size(),
+                problem.kernels[0].stages.size());
     }
   }
 }

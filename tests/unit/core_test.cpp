@@ -20,7 +20,9 @@ TEST(Elements, EveryShortFloatSurvivesARoundTrip) {
 }
 
 TEST(Elements, ShortFloatsRoundToNearestEven) {
-  const auto rounded = [](ElementType type, double number) { return decode(encode(type, number).value()); };
+  const auto rounded = [](ElementType type, double number) {
+    return decode(encode(type, number).value());
+  };
   EXPECT_EQ(rounded(ElementType::f16, 2049), 2048);
   EXPECT_EQ(rounded(ElementType::f16, 2051), 2052);
   EXPECT_EQ(rounded(ElementType::f16, 65519), 65504);
@@ -52,7 +54,8 @@ TEST(Layout, RunsVisitEveryElementInOrder) {
       for (std::size_t at = 0; at < length; ++at) visited.push_back(offset + at);
     });
     ASSERT_EQ(visited.size(), layout.count());
-    for (std::size_t index = 0; index < visited.size(); ++index) ASSERT_EQ(visited[index], layout.offset_of(index));
+    for (std::size_t index = 0; index < visited.size(); ++index)
+      ASSERT_EQ(visited[index], layout.offset_of(index));
     const std::set distinct(visited.begin(), visited.end());
     EXPECT_TRUE(distinct.size() == visited.size() || layout.may_overlap());
     EXPECT_TRUE(distinct.size() == layout.extent() || layout.has_gaps());

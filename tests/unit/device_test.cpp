@@ -19,14 +19,21 @@ struct Target {
   const char* source;
 };
 
-constexpr const char* opencl_source = "__kernel void add(__global int* x, short y) { x[get_global_id(0)] += y; }";
+constexpr const char* opencl_source =
+    "__kernel void add(__global int* x, short y) { x[get_global_id(0)] += y; }";
 constexpr std::array targets{
-    Target{.name = "cpu", .backend = Backend::cpu, .is_gpu = false,
+    Target{.name = "cpu",
+           .backend = Backend::cpu,
+           .is_gpu = false,
            .source = "void add(int* x, short y) { for (int i = 0; i < 64; ++i) x[i] += y; }"},
     Target{.name = "opencl", .backend = Backend::opencl, .is_gpu = false, .source = opencl_source},
-    Target{.name = "opencl_gpu", .backend = Backend::opencl, .is_gpu = true, .source = opencl_source},
-    Target{.name = "cuda_gpu", .backend = Backend::cuda, .is_gpu = true,
-           .source = "__global__ void add(int* x, short y) { x[blockIdx.x * blockDim.x + threadIdx.x] += y; }"}};
+    Target{
+        .name = "opencl_gpu", .backend = Backend::opencl, .is_gpu = true, .source = opencl_source},
+    Target{.name = "cuda_gpu",
+           .backend = Backend::cuda,
+           .is_gpu = true,
+           .source = "__global__ void add(int* x, short y) { x[blockIdx.x * blockDim.x + "
+                     "threadIdx.x] += y; }"}};
 
 class DeviceContract : public testing::TestWithParam<std::size_t> {
  protected:
@@ -40,7 +47,8 @@ class DeviceContract : public testing::TestWithParam<std::size_t> {
       device_ = open_device(info);
       compiler_ = make_compiler(info, {.own = folder.path(), .common = folder.path()});
     }
-    ASSERT_TRUE(device_ || !target.is_gpu || !environment_value("BURNISH_REQUIRE_GPU")) << "no such GPU";
+    ASSERT_TRUE(device_ || !target.is_gpu || !environment_value("BURNISH_REQUIRE_GPU"))
+        << "no such GPU";
     if (!device_) GTEST_SKIP() << "no device for " << target.name;
   }
 
@@ -76,21 +84,25 @@ TEST_P(DeviceContract, CopiesAtOffsets) {
 
 TEST_P(DeviceContract, FillsRowsOfEveryWidth) {
   const Span span = allocate(4096);
-  for (const ElementType type : {ElementType::u8, ElementType::u16, ElementType::u32, ElementType::u64}) {
+  for (const ElementType type :
+       {ElementType::u8, ElementType::u16, ElementType::u32, ElementType::u64}) {
     const std::size_t size = size_of(type);
     const Scalar value{.type = type, .bits = 0x0807060504030201U >> (64 - 8 * size)};
     fill_all(device(), span, {.type = ElementType::u8});
     device().fill(span, {.offset = 1, .length = 3, .rows = 4, .pitch = 7}, value);
     std::vector<std::byte> expected(span.bytes);
-    for (std::size_t at = 0; at < 12; ++at) std::memcpy(&expected[(1 + at / 3 * 7 + at % 3) * size], value.data(), size);
+    for (std::size_t at = 0; at < 12; ++at)
+      std::memcpy(&expected[(1 + at / 3 * 7 + at % 3) * size], value.data(), size);
     EXPECT_EQ(read<std::byte>(span), expected) << name_of(type);
   }
 }
 
 TEST_P(DeviceContract, LaunchesAndTimesWhatItsCompilerBuilt) {
-  const Compiled compiled = compiler().compile(
-      {.device = device().info(), .file_name = "add", .text = targets.at(GetParam()).source,
-       .source_folder = "/", .entries = {"add"}});
+  const Compiled compiled = compiler().compile({.device = device().info(),
+                                                .file_name = "add",
+                                                .text = targets.at(GetParam()).source,
+                                                .source_folder = "/",
+                                                .entries = {"add"}});
   ASSERT_TRUE(compiled.binary) << compiled.log;
   const Entry& entry = compiled.binary->entries.at(0);
   ASSERT_EQ(entry.signature.size(), 2U);
@@ -100,9 +112,12 @@ TEST_P(DeviceContract, LaunchesAndTimesWhatItsCompilerBuilt) {
   const auto module = device().load(compiled.binary->code);
   const Span whole = allocate(8192);
   fill_all(device(), whole, {.type = ElementType::i32, .bits = 10});
-  const std::array<Argument, 2> arguments{whole.part(4096, 256), encode(ElementType::i16, -3).value()};
+  const std::array<Argument, 2> arguments{whole.part(4096, 256),
+                                          encode(ElementType::i16, -3).value()};
   Function& function = module->function(entry.function);
-  const auto launch = [&] { device().launch(function, {.grid = {2, 1, 1}, .block = {32, 1, 1}}, arguments); };
+  const auto launch = [&] {
+    device().launch(function, {.grid = {2, 1, 1}, .block = {32, 1, 1}}, arguments);
+  };
   launch();
   device().wait();
   // More than a stream's queue holds.
@@ -124,8 +139,14 @@ TEST_P(DeviceContract, RefusesMoreMemoryThanItHasAndCarriesOn) {
 class ScreenedOutput {
  public:
   ScreenedOutput(Device& device, ElementType type, const std::string& screen)
-      : workload_{.buffers = {{{.name = "x", .type = type, .layout = {.shape = {9, 50}, .strides = {64, 1}},
-                                .access = Access::readwrite}, {}, RandomFill{.low = 10, .high = 100}, {}, {}}}},
+      : workload_{.buffers = {{{.name = "x",
+                                .type = type,
+                                .layout = {.shape = {9, 50}, .strides = {64, 1}},
+                                .access = Access::readwrite},
+                               {},
+                               RandomFill{.low = 10, .high = 100},
+                               {},
+                               {}}}},
         fixture_(workload_, file_.get()),
         rig_(device, workload_, fixture_) {
     generate_inputs(workload_, fixture_);
@@ -135,12 +156,15 @@ class ScreenedOutput {
   bool passes_with(std::ptrdiff_t offset, Exact change) {
     const GuardedBuffer& buffer = rig_.buffers()[0];
     const ElementType type = buffer.spec().type;
-    const Span element = buffer.whole().part(buffer.data().offset + offset * size_of(type), size_of(type));
+    const Span element =
+        buffer.whole().part(buffer.data().offset + offset * size_of(type), size_of(type));
     rig_.load_inputs(0);
     Scalar before{.type = type};
     rig_.device().copy_out(reinterpret_cast<std::byte*>(&before.bits), element);
-    fill_all(rig_.device(), element, encode(type, decode(before) + change).value_or(Scalar{.type = type}));
-    std::vector<Inspection> inspections{{.buffer = &buffer, .want = fixture_.initial(0, 0),
+    fill_all(rig_.device(), element,
+             encode(type, decode(before) + change).value_or(Scalar{.type = type}));
+    std::vector<Inspection> inspections{{.buffer = &buffer,
+                                         .want = fixture_.initial(0, 0),
                                          .tolerance = {.absolute = 2, .narrowest_absolute = 2}}};
     screen_->remove_clean(inspections);
     fill_all(rig_.device(), element, before);
@@ -168,7 +192,8 @@ TEST_P(DeviceContract, ScreensPassOnlyWhatIsRight) {
     EXPECT_EQ(output.passes_with(last, 1), type != i64);
     EXPECT_FALSE(output.passes_with(last, 3));
     EXPECT_FALSE(output.passes_with(0, NAN));
-    for (const std::ptrdiff_t outside : {-1L, 50L, last + 1}) EXPECT_FALSE(output.passes_with(outside, 1)) << outside;
+    for (const std::ptrdiff_t outside : {-1L, 50L, last + 1})
+      EXPECT_FALSE(output.passes_with(outside, 1)) << outside;
   }
 }
 

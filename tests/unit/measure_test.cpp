@@ -9,8 +9,10 @@
 namespace burnish {
 namespace {
 
-Mismatch compare_floats(const std::vector<float>& got, const std::vector<float>& want, const Tolerance& tolerance) {
-  return compare({.layout = Layout::row_major({got.size()})}, reinterpret_cast<const std::byte*>(got.data()),
+Mismatch compare_floats(const std::vector<float>& got, const std::vector<float>& want,
+                        const Tolerance& tolerance) {
+  return compare({.layout = Layout::row_major({got.size()})},
+                 reinterpret_cast<const std::byte*>(got.data()),
                  reinterpret_cast<const std::byte*>(want.data()), tolerance);
 }
 
@@ -44,7 +46,8 @@ TEST(Compare, NanAndInfinityMatchOnlyTheirLike) {
 
 std::size_t samples_taken(double each_ms, const SamplingPlan& plan, double checked_ms) {
   Samples samples;
-  while (!has_enough_samples(samples, plan, Milliseconds(checked_ms))) samples.milliseconds.push_back(each_ms);
+  while (!has_enough_samples(samples, plan, Milliseconds(checked_ms)))
+    samples.milliseconds.push_back(each_ms);
   return samples.milliseconds.size();
 }
 
@@ -60,9 +63,11 @@ TEST(Sampling, SpendsLeastOnTheSlowest) {
 TEST(Final, TakesTheCloseOnesAndTheDefault) {
   Tally tally;
   std::int64_t id = 0;
-  for (const double time : {5.0, 1.1, 1.0, 1.3, 1.12, 1.05}) tally.add({.samples = {{time}}, .id = ++id});
+  for (const double time : {5.0, 1.1, 1.0, 1.3, 1.12, 1.05})
+    tally.add({.samples = {{time}}, .id = ++id});
   std::vector<std::int64_t> ids;
-  for (const Trial& trial : choose_finalists(tally, Trial{.samples = {{5.0}}, .id = 1})) ids.push_back(trial.id);
+  for (const Trial& trial : choose_finalists(tally, Trial{.samples = {{5.0}}, .id = 1}))
+    ids.push_back(trial.id);
   EXPECT_EQ(ids, (std::vector<std::int64_t>{3, 6, 2, 5, 1}));
 }
 

@@ -13,13 +13,15 @@ Kernel random_kernel(Random& random) {
   Kernel kernel{.name = "k"};
   const std::uint64_t count = 1 + random.below(4);
   for (std::uint64_t axis = 0; axis < count; ++axis) {
-    kernel.parameters.push_back({.name = formatted("p{}", axis),
-                                 .values = {Expression(formatted("range({}, 0, -1)", 1 + random.below(5)), {})}});
+    kernel.parameters.push_back(
+        {.name = formatted("p{}", axis),
+         .values = {Expression(formatted("range({}, 0, -1)", 1 + random.below(5)), {})}});
   }
   for (std::uint64_t left = random.below(4); left > 0; --left) {
-    kernel.constraints.emplace_back(formatted("(p{} + {} * p{}) % {}", random.below(count), random.below(3),
-                                              random.below(count), 2 + random.below(3)),
-                                    Location());
+    kernel.constraints.emplace_back(
+        formatted("(p{} + {} * p{}) % {}", random.below(count), random.below(3),
+                  random.below(count), 2 + random.below(3)),
+        Location());
   }
   return kernel;
 }
@@ -31,7 +33,8 @@ std::set<std::string> valid_by_brute_force(const Kernel& kernel) {
   std::set<std::string> valid;
   for (std::uint64_t index = 0; index < all.size(); ++index) {
     const Scope scope(nullptr, all.at(index));
-    if (std::ranges::all_of(kernel.constraints, [&](const Expression& each) { return each.holds(scope); })) {
+    if (std::ranges::all_of(kernel.constraints,
+                            [&](const Expression& each) { return each.holds(scope); })) {
       valid.insert(format_assignments(all.at(index)));
     }
   }
@@ -58,7 +61,8 @@ TEST(Space, HoldsExactlyWhatTheConstraintsAllow) {
 TEST(Strategies, AskForEverythingOnceWithoutBeingTold) {
   for (const int size : {1, 2, 5, 64, 1000}) {
     const std::vector<Kernel> kernels{
-        {.name = "k", .parameters = {{.name = "p", .values = {Expression(formatted("range({})", size), {})}}}}};
+        {.name = "k",
+         .parameters = {{.name = "p", .values = {Expression(formatted("range({})", size), {})}}}}};
     const Space space(kernels, Scope());
     for (const std::string& name : strategy_names()) {
       const auto strategy = make_strategy(name, space, 3);
@@ -72,7 +76,8 @@ TEST(Strategies, AskForEverythingOnceWithoutBeingTold) {
 
 TEST(Permutation, StartsAnywhereWithEqualChance) {
   std::array<int, 10> firsts{};
-  for (std::uint64_t seed = 0; seed < 10'000; ++seed) ++firsts.at(Permutation(firsts.size(), seed).at(0));
+  for (std::uint64_t seed = 0; seed < 10'000; ++seed)
+    ++firsts.at(Permutation(firsts.size(), seed).at(0));
   for (const int count : firsts) EXPECT_NEAR(count, 1000, 130);
 }
 
@@ -102,14 +107,19 @@ std::vector<Stop> both(Stop first, Stop second) {
 
 TEST(Stop, CountsWhatEachConditionShould) {
   const std::vector<Trial> many(50, passing(1));
-  EXPECT_EQ(trials_to_fulfil(stop_after_trials(2), {reused(failing()), passing(1), passing(1)}), 2U);
+  EXPECT_EQ(trials_to_fulfil(stop_after_trials(2), {reused(failing()), passing(1), passing(1)}),
+            2U);
   EXPECT_EQ(trials_to_fulfil(stop_after_fraction(0.07), many), 7U);
   EXPECT_EQ(trials_to_fulfil(stop_after_fraction(0.001), many), 1U);
-  EXPECT_EQ(trials_to_fulfil(stop_at_target(Milliseconds(2)), {failing(), passing(3), passing(2)}), 3U);
-  EXPECT_EQ(trials_to_fulfil(stop_on_plateau(2), {passing(3), passing(4), passing(2), passing(1.999), failing()}), 5U);
-  EXPECT_EQ(trials_to_fulfil(stop_after_failures(2), {reused(failing()), failing(Outcome::compile_error), passing(1),
-                                                      failing(Outcome::wrong_result)}),
-            4U);
+  EXPECT_EQ(trials_to_fulfil(stop_at_target(Milliseconds(2)), {failing(), passing(3), passing(2)}),
+            3U);
+  EXPECT_EQ(trials_to_fulfil(stop_on_plateau(2),
+                             {passing(3), passing(4), passing(2), passing(1.999), failing()}),
+            5U);
+  EXPECT_EQ(
+      trials_to_fulfil(stop_after_failures(2), {reused(failing()), failing(Outcome::compile_error),
+                                                passing(1), failing(Outcome::wrong_result)}),
+      4U);
   EXPECT_EQ(trials_to_fulfil(stop_at_failure_fraction(0.5), std::vector(20, failing())), 10U);
   EXPECT_EQ(trials_to_fulfil(stop_at_failure_fraction(0.5), many), 0U);
 }

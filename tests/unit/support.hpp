@@ -44,11 +44,13 @@ inline void for_each_seed(int count, const std::function<void(Random&)>& propert
   }
 }
 
-inline testing::AssertionResult throws_saying(const std::function<void()>& action, std::string_view words) {
+inline testing::AssertionResult throws_saying(const std::function<void()>& action,
+                                              std::string_view words) {
   try {
     action();
   } catch (const std::exception& error) {
-    if (std::string_view(error.what()).find(words) != std::string_view::npos) return testing::AssertionSuccess();
+    if (std::string_view(error.what()).find(words) != std::string_view::npos)
+      return testing::AssertionSuccess();
     return testing::AssertionFailure() << "it said: " << error.what();
   }
   return testing::AssertionFailure() << "nothing was thrown";

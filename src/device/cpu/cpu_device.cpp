@@ -40,7 +40,8 @@ class CpuModule final : public Module {
     if (!write_all(file_.get(), binary)) throw_errno("load a kernel");
     handle_ = ::dlopen(file_.path().c_str(), RTLD_NOW | RTLD_LOCAL);
     if (handle_ == nullptr) throw DeviceError(::dlerror());
-    std::fesetenv(FE_DFL_ENV);  // Code built with -ffast-math may turn on flush-to-zero as it loads.
+    std::fesetenv(
+        FE_DFL_ENV);  // Code built with -ffast-math may turn on flush-to-zero as it loads.
 
     // The OpenMP runtime's threads outlive the kernel, so the runtime must too.
     void* set_threads = ::dlsym(handle_, "omp_set_num_threads");
@@ -89,7 +90,9 @@ class CpuDevice final : public Device {
   void copy_in(Span to, const std::byte* from) override {
     std::memcpy(address_of(to), from, to.bytes);
   }
-  void copy_out(std::byte* to, Span from) override { std::memcpy(to, address_of(from), from.bytes); }
+  void copy_out(std::byte* to, Span from) override {
+    std::memcpy(to, address_of(from), from.bytes);
+  }
   void copy(Span to, Span from) override { copy_out(address_of(to), from); }
 
   void fill(Span to, const Rows& rows, Scalar value) override {
@@ -104,7 +107,8 @@ class CpuDevice final : public Device {
     if (target.set_threads != nullptr) {
       target.set_threads(static_cast<int>(std::min(geometry.threads, info_.cores)));
     }
-    target.entry(arguments_.pack(arguments, [](Span span) { return reinterpret_cast<std::uintptr_t>(address_of(span)); }));
+    target.entry(arguments_.pack(
+        arguments, [](Span span) { return reinterpret_cast<std::uintptr_t>(address_of(span)); }));
   }
 
   Seconds time(const std::function<void()>& enqueue) override {

@@ -42,7 +42,8 @@ DeviceInfo describe_cpu() {
   if (flags.find(" avx ") != std::string::npos) info.vector_bytes = 32;
   if (flags.find(" avx512f ") != std::string::npos) info.vector_bytes = 64;
   info.max_threads = info.cores;
-  info.cache_bytes = std::max({::sysconf(_SC_LEVEL3_CACHE_SIZE), ::sysconf(_SC_LEVEL2_CACHE_SIZE), 0L});
+  info.cache_bytes =
+      std::max({::sysconf(_SC_LEVEL3_CACHE_SIZE), ::sysconf(_SC_LEVEL2_CACHE_SIZE), 0L});
   info.memory_bytes = info.max_allocation = usable_memory();
   return info;
 }

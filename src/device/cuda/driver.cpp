@@ -45,19 +45,18 @@ DeviceInfo describe(int index) {
   check(driver().version(&version));
   check(driver().device_memory(&memory, device));
 
-  DeviceInfo info{
-      .id = {.backend = Backend::cuda, .index = index},
-      .name = text_of(device, driver().device_name),
-      .driver = formatted("CUDA {}.{} ({})", version / 1000, version % 1000 / 10,
-                          driver().library.path().filename().string()),
-      .pci_address = text_of(device, driver().device_pci_address),
-      .cores = attribute_of(device, multiprocessors),
-      .warp_size = attribute_of(device, warp_size),
-      .compute_capability =
-          10 * attribute_of(device, capability_major) + attribute_of(device, capability_minor),
-      .max_threads = attribute_of(device, max_threads),
-      .shared_bytes = attribute_of(device, shared_bytes_opt_in),
-      .cache_bytes = attribute_of(device, l2_bytes)};
+  DeviceInfo info{.id = {.backend = Backend::cuda, .index = index},
+                  .name = text_of(device, driver().device_name),
+                  .driver = formatted("CUDA {}.{} ({})", version / 1000, version % 1000 / 10,
+                                      driver().library.path().filename().string()),
+                  .pci_address = text_of(device, driver().device_pci_address),
+                  .cores = attribute_of(device, multiprocessors),
+                  .warp_size = attribute_of(device, warp_size),
+                  .compute_capability = 10 * attribute_of(device, capability_major) +
+                                        attribute_of(device, capability_minor),
+                  .max_threads = attribute_of(device, max_threads),
+                  .shared_bytes = attribute_of(device, shared_bytes_opt_in),
+                  .cache_bytes = attribute_of(device, l2_bytes)};
   info.architecture = formatted("sm_{}", info.compute_capability);
   info.memory_bytes = info.max_allocation = static_cast<std::int64_t>(memory);
   for (int axis = 0; axis < 3; ++axis) {

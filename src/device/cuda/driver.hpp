@@ -91,8 +91,8 @@ struct Driver {
   Result (*create_stream)(Handle*, unsigned) = library["cuStreamCreate"];
   Result (*destroy_stream)(Handle) = library["cuStreamDestroy_v2"];
   Result (*synchronize)(Handle) = library["cuStreamSynchronize"];
-  Result (*wait_for_value)(Handle, Address, std::uint32_t, unsigned) =
-      library["cuStreamWaitValue32_v2"];
+  Result (*wait_for_value)(Handle, Address, std::uint32_t,
+                           unsigned) = library["cuStreamWaitValue32_v2"];
   Result (*create_event)(Handle*, unsigned) = library["cuEventCreate"];
   Result (*destroy_event)(Handle) = library["cuEventDestroy_v2"];
   Result (*record_event)(Handle, Handle) = library["cuEventRecord"];
@@ -110,14 +110,14 @@ struct Driver {
   Result (*free)(Address) = library["cuMemFree_v2"];
   Result (*allocate_host)(void**, Size, unsigned) = library["cuMemHostAlloc"];
   Result (*free_host)(void*) = library["cuMemFreeHost"];
-  Result (*host_to_device_address)(Address*, void*, unsigned) =
-      library["cuMemHostGetDevicePointer_v2"];
-  Result (*granularity)(Size*, const AllocationProperties*, int) =
-      library["cuMemGetAllocationGranularity"];
+  Result (*host_to_device_address)(Address*, void*,
+                                   unsigned) = library["cuMemHostGetDevicePointer_v2"];
+  Result (*granularity)(Size*, const AllocationProperties*,
+                        int) = library["cuMemGetAllocationGranularity"];
   Result (*reserve)(Address*, Size, Size, Address, std::uint64_t) = library["cuMemAddressReserve"];
   Result (*unreserve)(Address, Size) = library["cuMemAddressFree"];
-  Result (*create_pages)(std::uint64_t*, Size, const AllocationProperties*, std::uint64_t) =
-      library["cuMemCreate"];
+  Result (*create_pages)(std::uint64_t*, Size, const AllocationProperties*,
+                         std::uint64_t) = library["cuMemCreate"];
   Result (*release_pages)(std::uint64_t) = library["cuMemRelease"];
   Result (*map)(Address, Size, Size, std::uint64_t, std::uint64_t) = library["cuMemMap"];
   Result (*unmap)(Address, Size) = library["cuMemUnmap"];

@@ -43,8 +43,9 @@ DeviceInfo describe(cl_device_id device, int index) {
   const auto size = [&](cl_device_info name) {
     return static_cast<std::int64_t>(property<cl_ulong>(device, name));
   };
-  const auto platform = query<std::string>(
-      api().clGetPlatformInfo, property<cl_platform_id>(device, CL_DEVICE_PLATFORM), CL_PLATFORM_NAME);
+  const auto platform =
+      query<std::string>(api().clGetPlatformInfo,
+                         property<cl_platform_id>(device, CL_DEVICE_PLATFORM), CL_PLATFORM_NAME);
   DeviceInfo info{
       .id = {.backend = Backend::opencl, .index = index},
       .name = property<std::string>(device, CL_DEVICE_NAME),
@@ -52,7 +53,8 @@ DeviceInfo describe(cl_device_id device, int index) {
       .architecture = property<std::string>(device, CL_DEVICE_VERSION),
       .is_host = is_of_type(device, CL_DEVICE_TYPE_CPU),
       .cores = property<cl_uint>(device, CL_DEVICE_MAX_COMPUTE_UNITS),
-      .vector_bytes = std::int64_t{4} * property<cl_uint>(device, CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT),
+      .vector_bytes =
+          std::int64_t{4} * property<cl_uint>(device, CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT),
       .max_threads = size(CL_DEVICE_MAX_WORK_GROUP_SIZE),
       .shared_bytes = size(CL_DEVICE_LOCAL_MEM_SIZE),
       .cache_bytes = size(CL_DEVICE_GLOBAL_MEM_CACHE_SIZE),
@@ -65,7 +67,8 @@ DeviceInfo describe(cl_device_id device, int index) {
 
   const auto extensions = property<std::string>(device, CL_DEVICE_EXTENSIONS);
   if (extensions.find("cl_khr_pci_bus_info") != std::string::npos) {
-    const auto [domain, bus, slot, function] = property<std::array<cl_uint, 4>>(device, pci_bus_info);
+    const auto [domain, bus, slot, function] =
+        property<std::array<cl_uint, 4>>(device, pci_bus_info);
     info.pci_address = formatted("{:04x}:{:02x}:{:02x}.{:x}", domain, bus, slot, function);
   }
   if (extensions.find("cl_nv_device_attribute_query") != std::string::npos) {
@@ -119,7 +122,8 @@ cl_int Context::build(cl_program program, const std::string& options) const {
 Owned<cl_program> Context::load(std::string_view binary) const {
   const std::size_t size = binary.size();
   const auto* bytes = reinterpret_cast<const unsigned char*>(binary.data());
-  auto program = create(api().clCreateProgramWithBinary, get(), 1U, &device_, &size, &bytes, nullptr);
+  auto program =
+      create(api().clCreateProgramWithBinary, get(), 1U, &device_, &size, &bytes, nullptr);
   check(build(program.get(), ""));
   return program;
 }

@@ -87,7 +87,8 @@ void set_argument(cl_kernel kernel, cl_uint index, const Argument& argument) {
   std::visit(Overloaded{[&](const Scalar& scalar) { set(size_of(scalar.type), scalar.data()); },
                         [&](LocalMemory local) { set(local.bytes, nullptr); },
                         [&](Span span) {
-                          cl_mem buffer = span.memory == nullptr ? nullptr : memory_of(span).part(span);
+                          cl_mem buffer =
+                              span.memory == nullptr ? nullptr : memory_of(span).part(span);
                           set(sizeof(cl_mem), static_cast<const void*>(&buffer));
                         }},
              argument);
@@ -119,7 +120,8 @@ class OpenClDevice final : public Device {
     wait();
   }
   void copy_out(std::byte* to, Span from) override {
-    enqueue(api().clEnqueueReadBuffer, memory_of(from).whole(), CL_FALSE, from.offset, from.bytes, to);
+    enqueue(api().clEnqueueReadBuffer, memory_of(from).whole(), CL_FALSE, from.offset, from.bytes,
+            to);
     wait();
   }
   void copy(Span to, Span from) override {
@@ -159,8 +161,8 @@ class OpenClDevice final : public Device {
       block[axis] = static_cast<std::size_t>(geometry.block[axis]);
       global[axis] = block[axis] * static_cast<std::size_t>(geometry.grid[axis]);
     }
-    enqueue(api().clEnqueueNDRangeKernel, target.kernel(), static_cast<cl_uint>(geometry.dimensions),
-            nullptr, global.data(), block.data());
+    enqueue(api().clEnqueueNDRangeKernel, target.kernel(),
+            static_cast<cl_uint>(geometry.dimensions), nullptr, global.data(), block.data());
   }
 
   // Each command's own duration, which leaves out the gaps between them.

@@ -1,0 +1,41 @@
+# make        builds build/bin/burnish
+# make demo   tunes the convolution example on the best device here
+# make test   runs the tests; those that need a GPU skip if there is none
+# Each installs the Debian or Ubuntu packages that it lacks.
+
+# The distribution's own, since that is where its pytest is installed.
+PYTHON ?= /usr/bin/python3
+BURNISH := build/bin/burnish
+
+.PHONY: all demo test test-gpu test-programs lint format clean
+
+all:
+	@scripts/install-packages build
+	@test -f build/build.ninja || cmake --preset release
+	@cmake --build --preset release --target burnish
+
+demo: all
+	$(BURNISH) tune examples/convolution/convolution.toml --trials 100 --store build/demo.db
+
+test-programs:
+	@scripts/install-packages build test
+	cmake --preset release -DBURNISH_BUILD_TESTS=ON
+	cmake --build --preset release
+
+test: test-programs
+	build/bin/unit_tests --gtest_brief=1
+	$(PYTHON) -m pytest -q
+
+# Only the GPU tests, on CUDA and OpenCL. Here a missing GPU is a failure.
+test-gpu: test-programs
+	BURNISH_REQUIRE_GPU=1 build/bin/unit_tests --gtest_brief=1 --gtest_filter='*gpu'
+	BURNISH_REQUIRE_GPU=1 $(PYTHON) -m pytest -q -k gpu
+
+lint: test-programs
+	scripts/lint
+
+format:
+	scripts/lint --format
+
+clean:
+	rm -rf build
