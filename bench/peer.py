@@ -85,5 +85,6 @@ def rate(language: str, source: str, shape: Shape, listed: list[Parameters], cac
     charged = sum(float(result[part]) for result in results for part in parts) / 1000
     compiling = sum(float(result["compile_time"]) for result in results) / 1000
     print(f"  Kernel Tuner {kernel_tuner.__version__} ({language}): {len(results)} configurations")
-    print(f"    {seconds:.1f} s, of which {charged:.1f} s count ({compiling:.1f} s compiling)")
+    print(f"    {seconds:.1f} s, of which {charged:.1f} s count")
+    print(f"    {compiling / len(results):.2f} s a compile, alone on the machine")
     return len(results) / charged

@@ -62,6 +62,8 @@ def main() -> None:
         ours = len(trials) / run.seconds
         print(f"{run.result['device']['name']}, {shape.size}x{shape.size}, filter {shape.filter}")
         print(f"  Burnish: {len(trials)} configurations, each checked, in {run.seconds:.1f} s")
+        mean_compile = sum(trial["compile_ms"] for trial in trials) / len(trials) / 1000
+        print(f"    {mean_compile:.2f} s a compile, with every core at work")
         print("   ", {part: round(ms / 1000, 1) for part, ms in run.result["spent_ms"].items()})
 
         # Trials end roughly in order of compile time, so sort them before drawing.

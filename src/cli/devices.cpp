@@ -24,8 +24,9 @@ int run_devices(Output output) {
       try {
         const std::string& compiler = workshop.toolchain(device).name;
         Json entry{{"id", device.id.text()}, {"driver", device.driver}, {"compiler", compiler}};
-        for (const auto& [name, value] : device_values(device))
+        for (const auto& [name, value] : device_values(device)) {
           entry[name.substr(name.find('.') + 1)] = json_of(value);
+        }
         available.push_back(std::move(entry));
         text += formatted("{:<9} {}, {}, {}\n{:<9} {}{}\n", device.id.text(), device.name,
                           counted(static_cast<std::uint64_t>(device.cores),

@@ -8,8 +8,9 @@
 namespace burnish::cli {
 
 std::optional<double> speedup_over_default(const TuneResult& result) {
-  if (result.ranking.empty() || !result.default_trial || !result.default_trial->is_ok())
+  if (result.ranking.empty() || !result.default_trial || !result.default_trial->is_ok()) {
     return std::nullopt;
+  }
   return result.default_trial->time() / result.ranking.front().time();
 }
 
@@ -17,8 +18,8 @@ std::vector<std::string> warnings_about(const TuneResult& result) {
   std::vector<std::string> warnings;
   if (const auto count = result.tally.wrong_consensus()) {
     warnings.push_back(formatted(
-        "{} candidates agree with each other but not with the expected output: suspect the {}, or "
-        "a bug that they share",
+        "{} candidates agree with each other but not with the expected output: suspect the {}, the "
+        "tolerance, or a bug that they share",
         *count, result.stand_in ? "default that stands in for a reference" : "reference"));
   }
   if (result.stand_in) {
@@ -27,20 +28,26 @@ std::vector<std::string> warnings_about(const TuneResult& result) {
         *result.stand_in));
   }
   if (result.ranking.empty()) return warnings;
+  for (const CheckedOutput& output : result.outputs) {
+    if (!output.caveat.empty()) warnings.push_back(output.caveat);
+  }
   if (!result.had_final) {
-    warnings.emplace_back(
-        "the run ended before the finalists were timed again; run the command again to settle "
-        "their order");
+    warnings.push_back(
+        formatted("the run ended before the finalists were timed again; to do just that, run it "
+                  "with --trials {} as its only limit",
+                  result.tally.trials()));
   }
   if (!result.has_fresh_inputs) {
     warnings.emplace_back(
         "not every input is random, so a kernel that remembers its answer could pass");
   }
   const Disturbance& disturbance = result.ranking.front().disturbance;
-  if (disturbance.throttled)
+  if (disturbance.throttled) {
     warnings.emplace_back("the device was throttled while the winner was timed");
-  if (disturbance.shared)
+  }
+  if (disturbance.shared) {
     warnings.emplace_back("the device was shared with other work while the winner was timed");
+  }
   if (result.tally.disturbed() * 10 > result.tally.trials()) {
     warnings.push_back(formatted("the device was throttled or shared during {}",
                                  counted(result.tally.disturbed(), "trial")));

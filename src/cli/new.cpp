@@ -47,8 +47,9 @@ constexpr std::string_view reference_source =
 // In one pass, so that a name which looks like a placeholder stays a name.
 std::string fill_in(std::string_view text, const std::map<std::string, std::string>& values) {
   std::string result;
-  for (const std::string& piece : split(text, '%'))
+  for (const std::string& piece : split(text, '%')) {
     result += values.contains(piece) ? values.at(piece) : piece;
+  }
   return result;
 }
 
@@ -64,14 +65,16 @@ int run_new(const NewFlags& flags, Output output) {
       starters.at(parse_word("--language", flags.language, {"cuda", "opencl", "cpp"}));
   Path stem = flags.name;
   if (stem.extension() == ".toml") stem.replace_extension();
-  if (!stem.has_filename())
+  if (!stem.has_filename()) {
     throw InputError({.file = "NAME"}, "must end with a name for the files");
+  }
   const Path recipe = stem.string() + ".toml";
   const Path kernel = stem.string().append(starter.extension);
   const Path reference = stem.string() + "_reference.cpp";
   for (const Path& path : {recipe, kernel, reference}) {
-    if (exists(symlink_status(path)))
+    if (exists(symlink_status(path))) {
       throw InputError({.file = path}, "already exists; nothing was written");
+    }
   }
 
   if (stem.has_parent_path()) create_directories(stem.parent_path());

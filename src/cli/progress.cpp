@@ -21,15 +21,17 @@ void ProgressLine::note(const std::string& text) {
 void ProgressLine::show(const Progress& progress) {
   std::string line = formatted("{} done, {} failed", progress.done, progress.failed);
   if (progress.best) line += ", best " + format_time(*progress.best);
-  if (progress.time_left)
+  if (progress.time_left) {
     line += formatted(", {} left", format_time(Seconds(std::ceil(progress.time_left->count()))));
+  }
   if (!progress.activity.empty()) line += formatted(" ({})", progress.activity);
 
   if (is_terminal_) {
     winsize size{};
     ::ioctl(STDERR_FILENO, TIOCGWINSZ, &size);
-    if (size.ws_col > 0)
+    if (size.ws_col > 0) {
       line.resize(std::min<std::size_t>(line.size(), size.ws_col - 1));  // Or it would wrap.
+    }
     std::cerr << "\r" + line + "\x1b[K";
     is_showing_ = true;
   } else if (since_logged_.elapsed() > Seconds(5)) {

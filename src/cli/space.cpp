@@ -69,8 +69,9 @@ void print(const Kernel& kernel, const KernelSpace& part) {
          std::span(axis.values).first(std::min(axis.values.size(), most_shown))) {
       shown.push_back(value.text());
     }
-    if (axis.values.size() > most_shown)
+    if (axis.values.size() > most_shown) {
       shown.push_back(formatted("... ({} in all)", axis.values.size()));
+    }
     std::cout << formatted("  {:<16} {}\n", axis.name, joined(shown));
   }
   for (std::size_t at = 0; at < kernel.constraints.size(); ++at) {
@@ -94,8 +95,9 @@ int run_space(const SpaceFlags& flags, Output output) {
 
   std::vector<Configuration> samples;
   const Permutation order(space.size(), seed);
-  while (samples.size() < std::min(wanted, space.size()))
+  while (samples.size() < std::min(wanted, space.size())) {
     samples.push_back(space.at(order.at(samples.size())));
+  }
 
   if (output == Output::json) {
     Json json{{"recipe", recipe.id},
@@ -117,8 +119,9 @@ int run_space(const SpaceFlags& flags, Output output) {
   std::cout << formatted("{} on {} ({}): {} valid of {:.0f}, counted in {}\n", recipe.id,
                          problem.device.id.text(), problem.device.name, space.size(),
                          space.cartesian(), format_time(build_time));
-  for (std::size_t at = 0; at < problem.kernels.size(); ++at)
+  for (std::size_t at = 0; at < problem.kernels.size(); ++at) {
     print(problem.kernels[at], space.parts()[at]);
+  }
   if (!samples.empty()) std::cout << "\nAt random:\n";
   for (const auto& [kernel, parameters] : samples) {
     std::cout << formatted("  {}  {}\n", kernel->name, format_assignments(parameters));

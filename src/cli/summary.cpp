@@ -35,8 +35,9 @@ void print_failures(std::ostream& out, const TuneResult& result, const TuneFlags
     out << formatted("  {:>5} {}: {}\n        {}\n", count, name_of(example.verdict.outcome),
                      example.verdict.message, reproducing_command(example, result, flags));
     // A lone trial is being reproduced, so its whole log is what is wanted.
-    if (result.tally.trials() == 1 && !example.compile_log.empty())
+    if (result.tally.trials() == 1 && !example.compile_log.empty()) {
       out << '\n' << example.compile_log << '\n';
+    }
   }
 }
 
@@ -59,24 +60,24 @@ void print_winner(std::ostream& out, const TuneResult& result) {
   if (const auto speedup = speedup_over_default(result)) {
     facts.push_back(formatted("a speed-up of {:.2f}x over the default", *speedup));
   }
-  const auto add_rate = [&](const std::optional<Expression>& work, std::string_view unit) {
+  const auto add_rate = [&](std::optional<double> work, std::string_view unit) {
     if (!work) return;
-    facts.push_back(formatted(
-        "{:.1f} {}", work->number(result.problem.scope()) / best.time().count() / 1e6, unit));
+    facts.push_back(formatted("{:.1f} {}", *work / best.time().count() / 1e6, unit));
   };
-  add_rate(result.problem.recipe->flops, "GFLOP/s");
-  add_rate(result.problem.recipe->bytes, "GB/s");
-  if (best.prepare_time)
+  add_rate(result.problem.flops, "GFLOP/s");
+  add_rate(result.problem.bytes, "GB/s");
+  if (best.prepare_time) {
     facts.push_back(formatted("after {} to prepare", format_time(*best.prepare_time)));
+  }
   out << formatted("\nBest: {}\n      {}\n", label_of(best), joined(facts));
 
   std::vector<std::string> bounds;
   bounds.reserve(result.outputs.size());
-  for (const auto& [name, tolerance] : result.outputs) {
-    bounds.push_back(tolerance.absolute == 0 && tolerance.relative == 0
-                         ? formatted("; '{}' exactly", name)
-                         : formatted("; '{}' within {:.2g} + {:.2g} |expected|", name,
-                                     tolerance.absolute, tolerance.relative));
+  for (const auto& [name, absolute, relative, caveat] : result.outputs) {
+    bounds.push_back(
+        absolute == 0 && relative == 0
+            ? formatted("; '{}' exactly", name)
+            : formatted("; '{}' within {:.2g} + {:.2g} |expected|", name, absolute, relative));
   }
   const char* truth = result.problem.recipe->reference ? "the reference" : "the expected files";
   out << formatted("      checked against {}{}\n", result.stand_in ? "the default only" : truth,

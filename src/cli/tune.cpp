@@ -27,16 +27,18 @@ void catch_interrupts() {
 std::vector<Stop> stated_conditions(const TuneFlags& flags) {
   std::vector<Stop> stops;
   if (flags.target) stops.push_back(stop_at_target(parse_time("--target", *flags.target)));
-  if (flags.max_failures)
+  if (flags.max_failures) {
     stops.push_back(stop_after_failures(parse_count("--max-failures", *flags.max_failures)));
+  }
   if (flags.max_failure_fraction) {
     stops.push_back(stop_at_failure_fraction(
         parse_fraction("--max-failure-fraction", *flags.max_failure_fraction)));
   }
   if (flags.plateau) stops.push_back(stop_on_plateau(parse_count("--plateau", *flags.plateau)));
   if (flags.trials) stops.push_back(stop_after_trials(parse_count("--trials", *flags.trials)));
-  if (flags.fraction)
+  if (flags.fraction) {
     stops.push_back(stop_after_fraction(parse_fraction("--fraction", *flags.fraction)));
+  }
   if (flags.time) stops.push_back(stop_after_time(parse_time("--time", *flags.time)));
   return stops;
 }
@@ -69,12 +71,14 @@ TuneOptions options_for(const TuneFlags& flags) {
                       .strategy = flags.strategy,
                       .seed = parse_count("--seed", flags.seed, 0),
                       .retry = flags.retry ? Retry::failures : Retry::nothing};
-  if (flags.cache)
+  if (flags.cache) {
     options.cache = static_cast<CacheState>(parse_word("--cache", *flags.cache, {"warm", "cold"}));
+  }
   if (flags.timeout) options.timeout = parse_time("--timeout", *flags.timeout);
   if (flags.jobs) options.compile.jobs = parse_count("--jobs", *flags.jobs, 1, most_jobs);
-  if (flags.compile_timeout)
+  if (flags.compile_timeout) {
     options.compile.timeout = parse_time("--compile-timeout", *flags.compile_timeout);
+  }
   if (flags.compile_memory) {
     options.compile.memory_bytes =
         parse_count("--compile-memory", *flags.compile_memory, 1, 1U << 30) << 20;

@@ -25,8 +25,9 @@ Compiled run_compiler(Compiler& compiler, const Unit& unit) {
         throw SystemError(formatted("the compiler cannot write its temporary files: {}", sign));
       }
     }
-    if (compiled.log.size() > longest_log)
+    if (compiled.log.size() > longest_log) {
       compiled.log = first_error(compiled.log) + "\n" + compiled.log;
+    }
   }
   compiled.log = printable(trimmed(compiled.log), longest_log);
   return compiled;

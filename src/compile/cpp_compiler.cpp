@@ -54,6 +54,11 @@ class CppCompiler final : public Compiler {
       if (line.starts_with("gcc version") || line.find("clang version") != std::string::npos) {
         toolchain.name = trimmed(line);
       }
+      if (constexpr std::string_view label = "LIBRARY_PATH="; line.starts_with(label)) {
+        for (const std::string& folder : split(line.substr(label.size()), ':')) {
+          toolchain.library_folders.emplace_back(folder);
+        }
+      }
       if (in_search_list && line[0] == ' ') toolchain.include_folders.emplace_back(trimmed(line));
       in_search_list = line.ends_with("search starts here:") || (in_search_list && line[0] == ' ');
     }
@@ -78,8 +83,9 @@ class CppCompiler final : public Compiler {
     const Finished finished = build_library(unit, source, output);
     Compiled compiled{.log = replaced(finished.output, source.string(), unit.file_name)};
     if (finished.wait_status != 0 || !fs::exists(output)) {
-      if (compiled.log.empty())
+      if (compiled.log.empty()) {
         compiled.log = "error: the compiler " + describe_exit(finished.wait_status);
+      }
       compiled.is_repeatable =
           compiled.log.find(": error: ") != std::string::npos && !failed_to_link(compiled.log);
       return compiled;

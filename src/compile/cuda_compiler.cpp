@@ -78,8 +78,9 @@ class CudaCompiler final : public Compiler {
     Nvrtc::Program program = create_program(unit, text);
     const std::unique_ptr<Nvrtc::Program, int (*)(Nvrtc::Program*)> owner(&program, nvrtc_.destroy);
     for (const std::string& entry : unit.entries) require(nvrtc_.add_name(program, entry.c_str()));
-    for (const std::string& symbol : unit.symbols)
+    for (const std::string& symbol : unit.symbols) {
       require(nvrtc_.add_name(program, ("&" + symbol).c_str()));
+    }
 
     const std::vector<std::string> options = options_for(unit);
     const int status =
@@ -89,8 +90,9 @@ class CudaCompiler final : public Compiler {
     std::erase(compiled.log, '\0');
     if (status != 0) {
       compiled.is_repeatable = status == Nvrtc::compilation_failed;
-      if (!compiled.is_repeatable)
+      if (!compiled.is_repeatable) {
         compiled.log += formatted("\nerror: {}", nvrtc_.error_text(status));
+      }
       return compiled;
     }
     compiled.binary =
@@ -98,8 +100,9 @@ class CudaCompiler final : public Compiler {
     for (const std::string& symbol : unit.symbols) {
       compiled.binary->symbols[symbol] = lowered(program, "&" + symbol);
     }
-    for (const std::string& entry : unit.entries)
+    for (const std::string& entry : unit.entries) {
       add_described_entry(compiled, lowered(program, entry));
+    }
     return compiled;
   }
 
@@ -151,8 +154,9 @@ class CudaCompiler final : public Compiler {
     // Or it would refuse a generic lambda, and any helper not marked __device__.
     add_unless_given("-default-device", "-default-device", "--device-as-default");
     // NVRTC's own cache would repeat ours, and start the driver in every compiler process.
-    if (std::pair(major_, minor_) >= std::pair(13, 0))
+    if (std::pair(major_, minor_) >= std::pair(13, 0)) {
       add_unless_given("-no-cache", "-no-cache", "--no-cache");
+    }
     if (!unit.source_folder.empty()) options.push_back("-I" + unit.source_folder.string());
     for (const auto* folders : {&unit.include_folders, &include_folders_}) {
       for (const Path& folder : *folders) options.push_back("-I" + folder.string());

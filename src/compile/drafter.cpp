@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "compile/pocl.hpp"
+#include "compile/search_path.hpp"
 #include "core/format.hpp"
 #include "expr/lexer.hpp"
 #include "plan/resolve.hpp"
@@ -15,9 +16,12 @@ void require_one_line(const std::string& text, const Location& where) {
   const bool has_control = std::ranges::any_of(text, [](unsigned char c) { return c < ' '; });
   if (has_control || trimmed(text).ends_with('\\') || text.find("/*") != std::string::npos ||
       text.find("//") != std::string::npos) {
-    throw InputError(where, formatted("'{}' goes into source code, so it may hold no line break, "
-                                      "comment or final backslash",
-                                      printable(text, 100)));
+    throw InputError(
+        where,
+        formatted(
+            "'{}' goes into source code as it is, so it may hold no line break, comment or final "
+            "backslash. A list of strings holds words; for expressions, write \"[a, b]\"",
+            printable(text, 100)));
   }
 }
 
@@ -25,8 +29,9 @@ void require_one_line(const std::string& text, const Location& where) {
 Macros macros_of(const Configuration& configuration, const Scope& scope) {
   Macros macros;
   const auto define = [&](const std::string& name, const Value& value, const Location& where) {
-    if (value.kind() == Value::Kind::list)
+    if (value.kind() == Value::Kind::list) {
       throw InputError(where, formatted("'{}' cannot be a list", name));
+    }
     const std::string text = c_spelling(value);
     require_one_line(text, where);
     macros[name] = text;
@@ -37,44 +42,10 @@ Macros macros_of(const Configuration& configuration, const Scope& scope) {
     const auto& [name, value] = configuration.parameters[at];
     define(name, value, kernel.parameters[at].values.front().where());
   }
-  for (const auto& [name, value] : kernel.defines)
+  for (const auto& [name, value] : kernel.defines) {
     define(name, value.evaluate(scope), value.where());
-  return macros;
-}
-
-// Options can add include folders, force headers in and link files, all of which a binary needs.
-SearchPath search_path_of(const Unit& unit, const Toolchain& toolchain) {
-  SearchPath search{.user = {unit.source_folder}, .system = toolchain.include_folders};
-  search.user.insert(search.user.end(), unit.include_folders.begin(), unit.include_folders.end());
-  const auto add_file = [&](const std::string& name) {
-    search.extra_files.insert(search.extra_files.end(),
-                              {name, (unit.working_folder / name).string()});
-  };
-  for (std::size_t at = 0; at < unit.options.size(); ++at) {
-    const std::string& option = unit.options[at];
-    const auto value_of =
-        [&](std::initializer_list<std::string_view> flags) -> std::optional<std::string> {
-      for (const std::string_view flag : flags) {
-        if (!option.starts_with(flag)) continue;
-        const std::size_t start = option.find_first_not_of("= ", flag.size());
-        if (start != std::string::npos) return option.substr(start);
-        if (at + 1 < unit.options.size()) return unit.options[++at];
-      }
-      return std::nullopt;
-    };
-    if (const auto folder =
-            value_of({"-I", "-L", "-isystem", "-iquote", "-idirafter", "--include-path"})) {
-      search.user.push_back(unit.working_folder / *folder);
-    } else if (const auto file = value_of({"-include", "-imacros", "--pre-include", "@"})) {
-      add_file(*file);
-    } else if (const auto library = value_of({"-l"})) {
-      add_file(formatted("lib{}.a", *library));
-      add_file(formatted("lib{}.so", *library));
-    } else if (option[0] != '-') {
-      add_file(option);
-    }
   }
-  return search;
+  return macros;
 }
 
 void require_declared(const std::string& entry, const SourceTree& tree, const Stage& stage) {
@@ -118,6 +89,20 @@ Drafter::Drafter(const Recipe& recipe, Scope shape, DeviceInfo device, Toolchain
       toolchain_(std::move(toolchain)),
       folder_(std::filesystem::absolute(recipe.path).parent_path()) {}
 
+Unit Drafter::common_part(const Configuration& configuration, const Scope& scope) const {
+  const Kernel& kernel = *configuration.kernel;
+  Unit common{.device = device_,
+              .macros = macros_of(configuration, scope),
+              .working_folder = folder_,
+              .include_folders = kernel.includes};
+  for (const TextTemplate& option : kernel.options) {
+    if (std::string text = option.render(scope); !text.empty()) {
+      common.options.push_back(std::move(text));
+    }
+  }
+  return common;
+}
+
 Draft Drafter::draft(const Configuration& configuration) {
   const Kernel& kernel = *configuration.kernel;
   Draft draft{.program = {.parameters = configuration.parameters}};
@@ -126,19 +111,14 @@ Draft Drafter::draft(const Configuration& configuration) {
     draft.program.clock = recipe_->clock;
     set_clock(scope, *recipe_->clock, 0);
   }
-  Unit common{.device = device_, .working_folder = folder_, .include_folders = kernel.includes};
-  for (const TextTemplate& option : kernel.options) {
-    if (std::string text = option.render(scope); !text.empty())
-      common.options.push_back(std::move(text));
-  }
+  const Unit common = common_part(configuration, scope);
   std::vector<const SourceTree*> trees;  // One for each unit.
   for (const Stage& stage : kernel.stages) add_stage(stage, scope, common, draft, trees);
 
-  const Macros macros = macros_of(configuration, scope);
   for (std::size_t at = 0; at < draft.units.size(); ++at) {
     Unit& unit = draft.units[at];
     unit.macros = trees[at]->macros_that_matter(
-        macros, formatted("{}\n{}", joined(unit.entries, "\n"), joined(unit.options, "\n")));
+        common.macros, formatted("{}\n{}", joined(unit.entries, "\n"), joined(unit.options, "\n")));
     unit.leading_headers = trees[at]->leading_headers(unit.macros);
     unit.key = key_of(unit, toolchain_, trees[at]->digest());
   }
@@ -190,8 +170,25 @@ void Drafter::add_stage(const Stage& stage, const Scope& scope, const Unit& comm
 }
 
 const SourceTree& Drafter::tree_for(const DataFile& source, const Unit& unit) {
-  const SearchPath search = search_path_of(unit, toolchain_);
+  const SearchPath search = search_path_of(unit, unit.macros, toolchain_);
   return trees_.try_emplace({source.path, search}, source, search).first->second;
+}
+
+std::vector<std::string> Drafter::unused_parameters(const Configuration& configuration) {
+  const Kernel& kernel = *configuration.kernel;
+  const Scope scope(&shape_, configuration.parameters);
+  std::vector<std::string> unused = names_of(kernel.parameters);
+  for (const Stage& stage : kernel.stages) {
+    Unit unit = common_part(configuration, scope);
+    unit.source_folder = stage.source.path.parent_path();
+    const SourceTree& tree = tree_for(stage.source, unit);
+    const std::string elsewhere = stage.entry.render(scope) + joined(unit.options);
+    std::erase_if(unused, [&](const std::string& name) {
+      return kernel.names_in_use.contains(name) || elsewhere.find(name) != std::string::npos ||
+             tree.may_use(name, unit.macros);
+    });
+  }
+  return unused;
 }
 
 void Drafter::require_sources_unchanged() const {

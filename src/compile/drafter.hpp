@@ -24,7 +24,11 @@ class Drafter {
   Draft draft(const Configuration& configuration);
   void require_sources_unchanged() const;
 
+  // Those that neither the recipe nor a source mentions: misspelt, perhaps.
+  std::vector<std::string> unused_parameters(const Configuration& configuration);
+
  private:
+  Unit common_part(const Configuration& configuration, const Scope& scope) const;
   void add_stage(const Stage& stage, const Scope& scope, const Unit& common, Draft& draft,
                  std::vector<const SourceTree*>& trees);
   const SourceTree& tree_for(const DataFile& source, const Unit& unit);

@@ -93,11 +93,18 @@ bool SourceTree::may_be_pasted(const std::string& name, const Macros& macros) co
   can_end_at[0] = true;
   for (std::size_t start = 0; start < name.size(); ++start) {
     for (std::size_t end = start + 1; can_end_at[start] && end <= name.size(); ++end) {
-      if (end - start < name.size() && is_piece(name.substr(start, end - start)))
+      if (end - start < name.size() && is_piece(name.substr(start, end - start))) {
         can_end_at[end] = true;
+      }
     }
   }
   return can_end_at.back();
+}
+
+bool SourceTree::may_use(const std::string& macro, const Macros& macros) const {
+  const auto flag = words_.lower_bound(macro + "_");
+  return words_.contains(macro) || (flag != words_.end() && flag->starts_with(macro + "_")) ||
+         system_tests_.contains(macro) || (pastes_ && may_be_pasted(macro, macros));
 }
 
 Macros SourceTree::macros_that_matter(const Macros& macros, std::string_view elsewhere) const {
@@ -105,8 +112,9 @@ Macros SourceTree::macros_that_matter(const Macros& macros, std::string_view els
   Liveness liveness(*this, macros);
   liveness.mention_all_in(elsewhere);
   for (const auto& [name, value] : macros) {
-    if (system_tests_.contains(name) || (pastes_ && may_be_pasted(name, macros)))
+    if (system_tests_.contains(name) || (pastes_ && may_be_pasted(name, macros))) {
       liveness.mention(name);
+    }
   }
   return liveness.result();
 }

@@ -44,8 +44,9 @@ std::string with_users_lines(const std::string& log, const Unit& unit) {
     std::ptrdiff_t number = 0;
     const char* rest =
         std::from_chars(line.data() + label.size(), line.data() + line.size(), number).ptr;
-    if (number > prologue_lines)
+    if (number > prologue_lines) {
       line = formatted("{}:{}{}", unit.file_name, number - prologue_lines, rest);
+    }
   }
   return joined(lines, "\n");
 }
@@ -163,12 +164,12 @@ class OpenClCompiler final : public Compiler {
                           type_names.at(type));
     }
     Compiled ignored;
-    const Owned<cl_program> program = build(
-        unit,
-        formatted(
-            "__kernel __attribute__((reqd_work_group_size({}, 1, 1))) void burnish_ask() {{}}\n",
-            answer),
-        ignored);
+    const Owned<cl_program> program =
+        build(unit,
+              formatted("__kernel __attribute__((reqd_work_group_size({}, 1, 1))) void "
+                        "burnish_ask(__global int* x) {{ *x = 0; }}\n",
+                        answer),
+              ignored);
     if (!program) return std::nullopt;
     const auto kernel = create(api().clCreateKernel, program.get(), "burnish_ask");
     const auto size =

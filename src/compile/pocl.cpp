@@ -22,6 +22,12 @@ std::string binary_of(cl_program program) {
   return binary;
 }
 
+// Those on which we have seen that a launch never falls back on the generic code.
+bool is_known_version(const DeviceInfo& device) {
+  return device.driver.find("Language 3.") != std::string::npos ||
+         device.driver.find("Language 5.") != std::string::npos;
+}
+
 Path generic_code_of(const Path& program_folder, const std::string& kernel) {
   return program_folder / kernel / "0-0-0" / (kernel + ".so");
 }
@@ -51,7 +57,7 @@ BinaryReader::BinaryReader(Path pocl_folder) : folder_(std::move(pocl_folder)) {
 std::string BinaryReader::read(const Context& context, cl_program program, const Unit& unit,
                                const std::vector<std::string>& kernels) {
   if (unit.launch_shapes.empty()) return binary_of(program);
-  skip_generic_code(context, kernels);
+  if (is_known_version(unit.device)) skip_generic_code(context, kernels);
 
   // PoCL reads that variable once in a process's life, so each program gets a copy of the process.
   const Descriptor result = create_memory_file("binary");

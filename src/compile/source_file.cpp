@@ -28,8 +28,9 @@ std::size_t word_length(std::string_view text) {
 // An apostrophe with no partner on its line, as in #error's text, ends with the line.
 std::size_t quoted_length(std::string_view text) {
   std::size_t at = 1;
-  while (at < text.size() && text[at] != text[0] && text[at] != '\n')
+  while (at < text.size() && text[at] != text[0] && text[at] != '\n') {
     at += text[at] == '\\' ? 2 : 1;
+  }
   return std::min(at < text.size() && text[at] == text[0] ? at + 1 : at, text.size());
 }
 
@@ -63,8 +64,9 @@ Lexemes take_line(std::string_view& text) {
     text.remove_prefix(lexeme.size());
     if (lexeme == "\n") break;
     const bool is_blank = static_cast<unsigned char>(lexeme[0]) <= ' ';
-    if (!is_blank && !lexeme.starts_with("//") && !lexeme.starts_with("/*"))
+    if (!is_blank && !lexeme.starts_with("//") && !lexeme.starts_with("/*")) {
       lexemes.push_back(lexeme);
+    }
   }
   return lexemes;
 }

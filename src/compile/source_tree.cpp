@@ -39,8 +39,9 @@ std::size_t SourceTree::add(const Path& path, bool is_system) {
   // Headers are looked for beside the name that was used, so only its folder's links are followed.
   const Path known_as = fs::weakly_canonical(path.parent_path()) / path.filename();
   const auto [entry, is_new] = indices_.try_emplace(known_as, files_.size());
-  if (is_new)
+  if (is_new) {
     files_.push_back({.path = known_as, .stamp = file_stamp(path), .is_system = is_system});
+  }
   return entry->second;
 }
 
@@ -49,7 +50,7 @@ void SourceTree::read(std::size_t index) {
   const bool is_system = files_[index].is_system;
   const MappedFile file(path);
   hasher_.add(digest_of(file.contents()));
-  if (has_extension(path, {".a", ".o", ".so"})) return;
+  if (index > 0 && file.contents().find('\0') != std::string_view::npos) return;  // A library.
   if (file.contents().size() > max_source_bytes) {
     throw InputError(where_, formatted("{} is larger than the limit of {} for a source",
                                        path.string(), format_bytes(max_source_bytes)));

@@ -37,6 +37,7 @@ class SourceTree {
   Digest digest() const { return digest_; }  // Of contents, so it survives a move.
 
   bool may_declare(const std::string& name) const;
+  bool may_use(const std::string& macro, const Macros& macros) const;  // Under any #if.
   std::vector<std::string> words() const { return {words_.begin(), words_.end()}; }
 
   // Those that can reach the code, given their values. `elsewhere` is other text that sees them.

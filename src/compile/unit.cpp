@@ -28,7 +28,7 @@ std::string include_lines(const std::vector<std::string>& headers) {
 }
 
 std::string prologue_of(const Unit& unit, std::string_view before) {
-  std::string text = formatted("{}\n#line 1 \"<parameters>\"\n", before);
+  std::string text = formatted("#line 1 \"<burnish>\"\n{}\n#line 1 \"<parameters>\"\n", before);
   for (const auto& [name, value] : unit.macros) text += formatted("#define {} {}\n", name, value);
   std::string quoted = replaced(printable(unit.file_name, unit.file_name.size()), "\n", " ");
   quoted = replaced(replaced(quoted, "\\", "\\\\"), "\"", "\\\"");

@@ -10,6 +10,7 @@ struct Toolchain {
   std::string name{};  // For people: "g++ 12.2.0".
   Digest identity{};   // Changes whenever its output might.
   std::vector<Path> include_folders{};
+  std::vector<Path> library_folders{};
 };
 
 struct Unit {

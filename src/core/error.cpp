@@ -56,7 +56,7 @@ std::string unknown_name(std::string_view kind, std::string_view name,
   std::string suggestion = formatted("{}; did you mean '{}'?", message, nearest);
   const bool is_close = distance(nearest) <= 1 + name.size() / 3;
   if (is_close || known.size() == 1 || known.size() > 24) return suggestion;
-  return formatted("{} Known here: {}", suggestion, joined(known));
+  return formatted("{}; the nearest is '{}', of: {}", message, nearest, joined(known));
 }
 
 }  // namespace burnish

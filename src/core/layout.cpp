@@ -71,6 +71,15 @@ std::string Layout::format_position(std::size_t offset) const {
 
 std::string Layout::format_shape() const { return format_list(shape); }
 
+Layout Layout::in_memory_order() const {
+  Layout sorted;
+  for (const std::size_t axis : axes_by_stride(*this)) {
+    sorted.shape.insert(sorted.shape.begin(), shape[axis]);
+    sorted.strides.insert(sorted.strides.begin(), strides[axis]);
+  }
+  return sorted;
+}
+
 void Layout::for_each_rows(const std::function<void(const Rows&)>& visit) const {
   Rows rows{.length = 1};
   std::size_t axis = shape.size();

@@ -31,6 +31,9 @@ struct Layout {
   std::string format_position(std::size_t offset) const;  // "[3, 17]"
   std::string format_shape() const;
 
+  // The same elements with the axes sorted by stride, which makes the longest runs.
+  Layout in_memory_order() const;
+
   // Both visit every element once, in row-major order.
   void for_each_rows(const std::function<void(const Rows&)>& visit) const;
   void for_each_run(const std::function<void(std::size_t offset, std::size_t length)>& visit) const;

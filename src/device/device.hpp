@@ -103,6 +103,9 @@ class Device : public Pinned {
   // only copy on the device, fill and launch.
   virtual Seconds time(const std::function<void()>& enqueue) = 0;
   virtual void wait() = 0;
+
+  // Undoes the settings that kernels have changed, which would otherwise reach the next one.
+  virtual void forget_kernels() {}
 };
 
 inline void fill_all(Device& device, Span to, Scalar value) {

@@ -38,6 +38,17 @@ std::int64_t usable_memory() {
   return control_group_file("memory.max") >> limit ? std::min(installed, limit) : installed;
 }
 
+Footprint read_footprint() {
+  const std::string status = try_read_file("/proc/self/status", 8192).value_or("");
+  const auto field = [&](std::string_view key) {
+    std::int64_t number = 0;
+    const std::size_t at = status.find(key);
+    if (at != std::string::npos) std::istringstream(status.substr(at + key.size(), 32)) >> number;
+    return number;
+  };
+  return {.threads = field("\nThreads:"), .private_bytes = field("\nRssAnon:") * 1024};
+}
+
 GuardedPages::GuardedPages(std::size_t bytes) {
   const auto page = static_cast<std::size_t>(::sysconf(_SC_PAGESIZE));
   const std::size_t usable = round_up(bytes, page);

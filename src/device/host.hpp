@@ -14,6 +14,12 @@ namespace burnish {
 std::int64_t usable_cores();
 std::int64_t usable_memory();
 
+struct Footprint {  // This process's.
+  std::int64_t threads = 0;
+  std::int64_t private_bytes = 0;
+};
+Footprint read_footprint();
+
 // Memory between two ranges that fault when touched. Throws a DeviceError if there is none.
 class GuardedPages {
  public:

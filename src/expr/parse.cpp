@@ -83,8 +83,9 @@ class Parser {
   }
 
   [[noreturn]] void fail(std::string_view wanted) const {
-    if (next().kind == Token::Kind::end)
+    if (next().kind == Token::Kind::end) {
       throw ValueError(formatted("expected {} at the end", wanted));
+    }
     throw ValueError(formatted("expected {} at '{}'", wanted, next().text));
   }
 

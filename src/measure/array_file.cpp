@@ -56,8 +56,9 @@ bool shapes_agree(const Layout& stored, const Layout& wanted) {
 
 StoredArray parse_npy(const DataFile& file, std::string_view bytes, const PlannedBuffer& buffer) {
   constexpr std::size_t length_offset = 8;
-  if (!bytes.starts_with(npy_magic) || bytes.size() < length_offset + 4)
+  if (!bytes.starts_with(npy_magic) || bytes.size() < length_offset + 4) {
     refuse(file, "not a .npy file");
+  }
   const std::size_t length_bytes = bytes[npy_magic.size()] == 1 ? 2 : 4;
   std::size_t header_bytes = 0;
   std::memcpy(&header_bytes, bytes.data() + length_offset, length_bytes);
@@ -67,10 +68,12 @@ StoredArray parse_npy(const DataFile& file, std::string_view bytes, const Planne
 
   const std::string_view code = header_value(file, header, "descr", "'\"");
   std::optional<ElementType> type;
-  if (code.size() > 2)
+  if (code.size() > 2) {
     type = find_element_type(code[1] == 'b' ? 'u' : code[1], parse_size(code.substr(2)));
-  if (code.ends_with("V2") && buffer.type == ElementType::bf16)
+  }
+  if (code.ends_with("V2") && buffer.type == ElementType::bf16) {
     type = buffer.type;  // As NumPy saves it.
+  }
   if (!type) refuse(file, formatted("its type '{}' is not a plain number", printable(code, 40)));
 
   std::vector<std::size_t> shape;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstring>
 
 #include "core/format.hpp"
 #include "core/random.hpp"
@@ -9,81 +10,187 @@
 namespace burnish {
 namespace {
 
-// The median of the nonzero magnitudes, from a sample. Unlike the peak, outliers do not move it.
-double typical_magnitude(const PlannedBuffer& buffer, const std::byte* expected) {
-  constexpr std::size_t sample_size = 16384;
-  const std::size_t count = buffer.layout.count();
-  Random random(count);
-  std::vector<double> magnitudes;
-  for (std::size_t taken = 0; taken < std::min(count, sample_size); ++taken) {
-    const std::size_t offset =
-        buffer.layout.offset_of(count <= sample_size ? taken : random.below(count));
-    const auto value =
-        static_cast<double>(decode(buffer.type, expected + offset * size_of(buffer.type)));
-    if (value != 0 && std::isfinite(value)) magnitudes.push_back(std::abs(value));
-  }
-  if (magnitudes.empty()) return 0;
-  const auto middle = magnitudes.begin() + std::ssize(magnitudes) / 2;
-  std::ranges::nth_element(magnitudes, middle);
-  return *middle;
-}
+// One output, as expected on both sets of inputs.
+class OutputStudy {
+ public:
+  OutputStudy(const Workload& workload, const Fixture& fixture, std::size_t index)
+      : workload_(workload), fixture_(fixture), index_(index), buffer_(workload.buffers[index]) {}
 
-// Reordering a sum of n terms moves it by about sqrt(n) roundings. The sizes of the buffers give
-// n for a reduction; for a product or a stencil, where they do not, the floor covers it.
-double relative_bound(const Workload& workload, const PlannedBuffer& output) {
-  std::size_t terms = 1;
-  for (const WorkloadBuffer& buffer : workload.buffers) {
-    if (buffer.is_input()) terms = std::max(terms, buffer.layout.count() / output.layout.count());
+  Expectation conclude() {
+    survey();
+    if (finite_ == 0) {
+      throw InputError(buffer_.where,
+                       formatted("all of '{}' is expected to be NaN or infinite, which "
+                                 "can show nothing about a kernel",
+                                 buffer_.name));
+    }
+    Expectation expectation{.peak = peak_};
+    if (buffer_.tolerance) {
+      expectation.tolerance =
+          Tolerance::stated(buffer_.tolerance->absolute, buffer_.tolerance->relative);
+    } else if (is_float(buffer_.type)) {
+      expectation.tolerance = derive_tolerance();
+    }
+    refuse_if_idleness_passes(expectation.tolerance);
+    expectation.caveat = caveat(expectation.tolerance);
+    return expectation;
   }
-  const double roundings = std::max(512.0, 2 * std::sqrt(static_cast<double>(terms)));
-  const double epsilon = traits_of(output.type).epsilon;
-  if (size_of(output.type) > 2) return roundings * epsilon;
-  return 2 * epsilon + roundings * traits_of(ElementType::f32).epsilon;  // Summed in f32.
-}
 
-Expectation expectation_for(const Workload& workload, const Fixture& fixture, std::size_t index) {
-  const WorkloadBuffer& buffer = workload.buffers[index];
-  double peak = 0;
-  double typical = 0;
-  double narrowest = HUGE_VAL;
-  for (std::size_t set = 0; set < input_set_count; ++set) {
-    const std::byte* expected = fixture.expected(set, index).data();
-    typical = std::max(typical, typical_magnitude(buffer, expected));
-    for_each_block(buffer.layout, [&](std::size_t offset, std::size_t length) {
-      const BlockScale block =
-          scale_of(buffer.type, expected + offset * size_of(buffer.type), length);
-      peak = std::max(peak, block.peak);
-      narrowest = std::min(narrowest, widest_absolute_for(buffer.type, block));
+ private:
+  const std::byte* expected(std::size_t set) const { return fixture_.expected(set, index_).data(); }
+
+  double at(const std::byte* elements, std::size_t row_major_index) const {
+    const std::size_t offset = buffer_.layout.offset_of(row_major_index);
+    return static_cast<double>(decode(buffer_.type, elements + offset * size_of(buffer_.type)));
+  }
+
+  // The median magnitude of a quantity where it is not zero, from a sample of the elements, in the
+  // set where that is larger. Unlike the peak, outliers do not move it.
+  double typical(const std::function<double(std::size_t set, std::size_t index)>& quantity) const {
+    constexpr std::size_t sample_size = 8192;
+    const std::size_t count = buffer_.layout.count();
+    double largest = 0;
+    for (std::size_t set = 0; set < input_set_count; ++set) {
+      Random random(count);
+      std::vector<double> values(std::min(count, sample_size));
+      for (std::size_t taken = 0; taken < values.size(); ++taken) {
+        values[taken] = quantity(set, count <= sample_size ? taken : random.below(count));
+      }
+      largest = std::max(largest, median_magnitude(std::move(values)));
+    }
+    return largest;
+  }
+
+  void survey() {
+    for (std::size_t set = 0; set < input_set_count; ++set) {
+      for_each_block(buffer_.layout, [&](std::size_t offset, std::size_t length) {
+        const BlockScale block =
+            scale_of(buffer_.type, expected(set) + offset * size_of(buffer_.type), length);
+        peak_ = std::max(peak_, block.peak);
+        finite_ += block.finite;
+        narrowest_ = std::min(narrowest_, widest_absolute_for(buffer_.type, block));
+      });
+    }
+  }
+
+  // The terms in one output's sum. A reduction shows them in the buffers' sizes, and a running sum
+  // in wandering far by small steps.
+  double likely_terms() const {
+    const std::size_t count = buffer_.layout.count();
+    std::size_t largest_input = 1;
+    for (const WorkloadBuffer& other : workload_.buffers) {
+      if (other.is_input()) largest_input = std::max(largest_input, other.layout.count());
+    }
+    const auto distance = [&](std::size_t apart) {
+      return typical([&](std::size_t set, std::size_t index) {
+        return at(expected(set), index) - at(expected(set), (index + apart) % count);
+      });
+    };
+    const double step = distance(1);
+    const double wander = step > 0 ? 4 * distance(count / 2) / step : 0;
+    return std::max(static_cast<double>(largest_input) / static_cast<double>(count),
+                    std::min(wander * wander, static_cast<double>(largest_input)));
+  }
+
+  // Reordering a sum of n terms moves it by about sqrt(n) roundings. The floor covers products and
+  // stencils, whose terms do not show.
+  Tolerance derive_tolerance() const {
+    const ElementTraits& traits = traits_of(buffer_.type);
+    const double roundings = std::max(512.0, 2 * std::sqrt(likely_terms()));
+    double relative = traits.bytes > 2
+                          ? roundings * traits.epsilon  // Short floats are summed in f32.
+                          : 2 * traits.epsilon + roundings * traits_of(ElementType::f32).epsilon;
+    double magnitude =
+        typical([&](std::size_t set, std::size_t index) { return at(expected(set), index); });
+    if (magnitude == 0) magnitude = peak_;
+
+    if (buffer_.access == Access::readwrite &&
+        magnitude > 0) {  // It must be finer than the update.
+      const double change = typical([&](std::size_t set, std::size_t index) {
+        return at(expected(set), index) - at(fixture_.initial(set, index_).data(), index);
+      });
+      if (change > 0) relative = std::clamp(change / magnitude / 16, traits.epsilon, relative);
+    }
+    const double smallest_step = traits.smallest_normal * traits.epsilon;
+    const double absolute = peak_ > 0 ? std::max(relative * magnitude, 2 * smallest_step) : 0;
+    return {.absolute = absolute,
+            .relative = relative,
+            .narrowest_absolute = std::min(absolute, narrowest_),
+            .is_derived = true};
+  }
+
+  // Where zeros, or no change, are the very answer, no tolerance is to blame.
+  void refuse_if_idleness_passes(const Tolerance& tolerance) const {
+    const Location& where = buffer_.tolerance ? buffer_.tolerance->where : buffer_.where;
+    if (buffer_.tolerance && peak_ > 0 &&
+        peak_ <= tolerance.absolute + tolerance.relative * peak_) {
+      throw InputError(
+          where, formatted("this tolerance would pass an all-zero '{}', whose largest expected "
+                           "magnitude is {:.3g}; lower it, or leave it out to have one derived",
+                           buffer_.name, peak_));
+    }
+    if (buffer_.access != Access::readwrite || is_never_changed()) return;
+    for (std::size_t set = 0; set < input_set_count; ++set) {
+      if (compare(buffer_, fixture_.initial(set, index_).data(), expected(set), tolerance).count >
+          0) {
+        return;
+      }
+    }
+    throw InputError(
+        where, formatted("the tolerance would pass a kernel that leaves '{}' unchanged; state a "
+                         "lower one, or use inputs that change it more",
+                         buffer_.name));
+  }
+
+  bool is_never_changed() const {
+    return buffer_.access == Access::readwrite &&
+           std::memcmp(fixture_.initial(0, index_).data(), expected(0), buffer_.bytes()) == 0 &&
+           std::memcmp(fixture_.initial(1, index_).data(), expected(1), buffer_.bytes()) == 0;
+  }
+
+  // What passing this check would not prove.
+  std::string caveat(const Tolerance& tolerance) const {
+    if (peak_ == 0) {
+      return formatted("all of '{}' is expected to be zero: is that meant?", buffer_.name);
+    }
+    if (is_never_changed()) {
+      return formatted("'{}' is expected not to change: is that meant?", buffer_.name);
+    }
+    const std::vector<std::byte> zeros(comparison_block * size_of(buffer_.type));
+    const std::size_t stride = buffer_.layout.count() / (64 * comparison_block) + 1;
+    std::size_t blocks = 0;
+    std::size_t nonzeros = 0;
+    std::size_t caught = 0;
+    for_each_block(buffer_.layout, [&](std::size_t offset, std::size_t length) {
+      if (blocks++ % stride != 0) return;
+      const std::byte* block = expected(0) + offset * size_of(buffer_.type);
+      nonzeros += scale_of(buffer_.type, block, length).nonzeros;
+      caught += compare({.type = buffer_.type, .layout = Layout::row_major({length})}, zeros.data(),
+                        block, tolerance)
+                    .count;
     });
+    if (caught * 10 >= nonzeros * 9) return "";
+    return formatted(
+        "about {}% of '{}' is within the tolerance of zero, so errors there would pass unseen",
+        100 - 100 * caught / nonzeros, buffer_.name);
   }
-  Tolerance tolerance;
-  if (buffer.tolerance) {
-    tolerance = {.absolute = buffer.tolerance->absolute,
-                 .relative = buffer.tolerance->relative,
-                 .narrowest_absolute = buffer.tolerance->absolute};
-  } else if (is_float(buffer.type)) {
-    tolerance.relative = relative_bound(workload, buffer);
-    tolerance.absolute = tolerance.relative * (typical > 0 ? typical : peak);
-    tolerance.narrowest_absolute = std::min(tolerance.absolute, narrowest);
-  }
-  return {.tolerance = tolerance, .peak = peak};
-}
+
+  const Workload& workload_;
+  const Fixture& fixture_;
+  std::size_t index_;
+  const WorkloadBuffer& buffer_;
+  double peak_ = 0;
+  double narrowest_ = HUGE_VAL;
+  std::size_t finite_ = 0;
+};
 
 }  // namespace
 
 std::vector<Expectation> derive_expectations(const Workload& workload, const Fixture& fixture) {
   std::vector<Expectation> expectations(workload.buffers.size());
   for (std::size_t index = 0; index < workload.buffers.size(); ++index) {
-    const WorkloadBuffer& buffer = workload.buffers[index];
-    if (!buffer.is_output()) continue;
-    const auto& [tolerance, peak] = expectations[index] = expectation_for(workload, fixture, index);
-    // Where zeros are the answer, no tolerance is to blame.
-    if (buffer.tolerance && peak > 0 && peak <= tolerance.absolute + tolerance.relative * peak) {
-      throw InputError(
-          buffer.tolerance->where,
-          formatted("this tolerance would pass an all-zero '{}', whose largest expected "
-                    "magnitude is {:.3g}; lower it, or leave it out to have one derived",
-                    buffer.name, peak));
+    if (workload.buffers[index].is_output()) {
+      expectations[index] = OutputStudy(workload, fixture, index).conclude();
     }
   }
   return expectations;

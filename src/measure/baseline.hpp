@@ -8,7 +8,8 @@ namespace burnish {
 
 struct Expectation {
   Tolerance tolerance{};
-  double peak = 0;  // The largest finite magnitude expected.
+  double peak = 0;       // The largest finite magnitude expected.
+  std::string caveat{};  // Why a pass proves less than it seems to, if it does.
 };
 
 struct Baseline {

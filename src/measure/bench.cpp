@@ -1,19 +1,7 @@
 #include "measure/bench.hpp"
 
-#include <algorithm>
-
-#include "device/host.hpp"
-
 namespace burnish {
 namespace {
-
-// OpenCL may report a smaller cache than the last one, so it gets a generous floor.
-std::size_t eviction_bytes(const DeviceInfo& device) {
-  const std::int64_t floor = device.id.backend == Backend::opencl ? 256 << 20 : 1 << 20;
-  const std::int64_t bytes =
-      std::min(std::max(2 * device.cache_bytes, floor), device.memory_bytes / 16);
-  return round_up(static_cast<std::size_t>(bytes), allocation_alignment);
-}
 
 Verdict prefixed(std::string_view when, Verdict verdict) {
   if (verdict.outcome == Outcome::wrong_result) {
@@ -30,17 +18,16 @@ Bench::Bench(Device& device, BenchSetup setup, const Fixture& fixture, Pulse pul
       pulse_(std::move(pulse)),
       rig_(device, setup_.workload, fixture),
       inspector_(rig_, setup_.expectations, setup_.screens),
-      monitor_(make_monitor(device.info())) {
-  if (setup_.cache == CacheState::cold) {
-    eviction_span_.bytes = eviction_bytes(device.info());
-    eviction_memory_ = device.allocate(eviction_span_.bytes);
-    eviction_span_.memory = eviction_memory_.get();
-  }
+      monitor_(make_monitor(device.info())),
+      timer_(rig_, setup_.expectations, setup_.cache) {
   inspector_.test_itself();
+  device.forget_kernels();
+  clean_footprint_ = read_footprint();
 }
 
 Measurement Bench::attempt(std::size_t slot, const std::function<void(Slot&, Measurement&)>& step) {
   Measurement measurement;
+  if (std::exchange(last_slot_, slot) != slot) rig_.device().forget_kernels();
   try {
     step(slots_[slot], measurement);
   } catch (const DeviceError& refusal) {
@@ -58,13 +45,25 @@ Measurement Bench::attempt(std::size_t slot, const std::function<void(Slot&, Mea
     }
   }
   const Outcome outcome = measurement.verdict.outcome;
-  if (outcome == Outcome::launch_error || outcome == Outcome::wrong_result) unload(slot);
+  if (outcome == Outcome::launch_error || outcome == Outcome::wrong_result) {
+    measurement.left_residue = !unload(slot);
+  }
   return measurement;
 }
 
-void Bench::unload(std::size_t slot) {
-  if (const auto& candidate = slots_[slot].candidate) spare_scratch_ = candidate->release_scratch();
+bool Bench::unload(std::size_t slot) {
+  constexpr std::int64_t most_growth = std::int64_t{1} << 30;
+  const auto& candidate = slots_[slot].candidate;
+  bool is_clean = true;
+  if (candidate && rig_.device().info().id.backend == Backend::cpu) {
+    rig_.device().forget_kernels();
+    const Footprint now = read_footprint();
+    if (now.threads > clean_footprint_.threads) return false;  // They may be running its code.
+    is_clean = now.private_bytes < clean_footprint_.private_bytes + most_growth;
+  }
+  if (candidate) spare_scratch_ = candidate->release_scratch();
   slots_.erase(slot);
+  return is_clean;
 }
 
 Verdict Bench::run_checked(Slot& slot, std::size_t input_set, Poison poison) {
@@ -87,27 +86,10 @@ Measurement Bench::check(std::size_t slot, const Candidate& candidate, const Dea
 Measurement Bench::time(std::size_t slot, const SamplingPlan& plan, bool inspects) {
   return attempt(slot, [&](Slot& loaded, Measurement& measurement) {
     LoadedCandidate& candidate = *loaded.candidate;
-    rig_.poison_outputs(Poison::high, setup_.expectations);
-    candidate.poison_working_scratch(Poison::high);
-    warm_up(candidate);
-
-    // A call too short for the host's clock is timed in a batch.
-    constexpr Seconds shortest_sample{10e-6};
-    const bool may_batch = rig_.device().info().id.backend == Backend::cpu &&
-                           setup_.cache == CacheState::warm && !rig_.has_in_place_buffers();
-    int repeats = 1;
     monitor_->start();
-    while (!has_enough_samples(measurement.samples, plan, loaded.checked_run)) {
-      const Seconds sample = take_sample(candidate, repeats);
-      if (may_batch && repeats == 1 && sample < shortest_sample / 2) {
-        repeats = static_cast<int>(shortest_sample / std::max(sample, Seconds(1e-8)));
-      } else {
-        measurement.samples.milliseconds.push_back(Milliseconds(sample).count());
-      }
-    }
+    measurement.samples = timer_.sample(candidate, plan, loaded.checked_run);
     measurement.disturbance = monitor_->finish();
     if (plan.exact_count == 0) measurement.prepare_time = candidate.time_preparation();
-    since_last_timing_.emplace();
     loaded.awaits_inspection = true;
     if (inspects) measurement.verdict = inspect_timed_runs(loaded);
   });
@@ -126,34 +108,8 @@ Measurement Bench::recheck(std::size_t slot) {
         prefixed(setup_.workload.second_set_differs ? "on fresh inputs, " : "when run again, ",
                  run_checked(loaded, 1, Poison::low));
   });
-  if (result.verdict.is_ok()) unload(slot);
+  if (result.verdict.is_ok()) result.left_residue = !unload(slot);
   return result;
-}
-
-Seconds Bench::take_sample(LoadedCandidate& candidate, int repeats) {
-  rig_.load_inputs(0);
-  if (setup_.cache == CacheState::cold) evict(candidate);
-  return candidate.time_launch(repeats);
-}
-
-// A GPU that has been idle starts on a slow clock.
-void Bench::warm_up(LoadedCandidate& candidate) {
-  const bool is_warm = since_last_timing_ && since_last_timing_->elapsed() < Seconds(1);
-  if (rig_.device().info().is_host || is_warm) return;
-  for (const Stopwatch warming; warming.elapsed() < Milliseconds(30);) take_sample(candidate, 1);
-}
-
-void Bench::evict(const LoadedCandidate& candidate) {
-  if (eviction_memory_->host_address() == nullptr) {
-    fill_all(rig_.device(), eviction_span_, {.type = ElementType::u32});
-    return;
-  }
-  rig_.device().wait();
-  for (const auto& buffers : {rig_.buffers(), candidate.scratch()}) {
-    for (const GuardedBuffer& buffer : buffers) {
-      evict_from_caches({buffer.whole().memory->host_address(), buffer.whole().bytes});
-    }
-  }
 }
 
 }  // namespace burnish

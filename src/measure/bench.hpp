@@ -2,13 +2,11 @@
 // `check`, `time`, and `recheck` on the second set of inputs.
 #pragma once
 
-#include "measure/candidate.hpp"
+#include "device/host.hpp"
 #include "measure/inspector.hpp"
-#include "measure/sampling.hpp"
+#include "measure/timer.hpp"
 
 namespace burnish {
-
-enum class CacheState : std::uint8_t { warm, cold };
 
 struct BenchSetup {
   Workload workload{};
@@ -23,6 +21,7 @@ struct Measurement {
   Samples samples{};
   std::optional<Milliseconds> prepare_time{};
   Disturbance disturbance{};
+  bool left_residue = false;  // Threads or leaked memory, which the next candidate must not meet.
 };
 
 // After a memory_error or a crash, neither the bench nor its process can be trusted.
@@ -44,23 +43,20 @@ class Bench : public Pinned {
   };
 
   Measurement attempt(std::size_t slot, const std::function<void(Slot&, Measurement&)>& step);
-  void unload(std::size_t slot);
+  bool unload(std::size_t slot);  // False if it left residue.
   Verdict run_checked(Slot& slot, std::size_t input_set, Poison poison);
   Verdict inspect_timed_runs(Slot& slot);
-  Seconds take_sample(LoadedCandidate& candidate, int repeats);
-  void warm_up(LoadedCandidate& candidate);
-  void evict(const LoadedCandidate& candidate);
 
   BenchSetup setup_;
   Pulse pulse_;
   Rig rig_;
   Inspector inspector_;
   std::unique_ptr<Monitor> monitor_;
-  std::unique_ptr<Memory> eviction_memory_;
-  Span eviction_span_;
-  std::optional<Stopwatch> since_last_timing_;
+  Timer timer_;
+  Footprint clean_footprint_;
   std::vector<GuardedBuffer> spare_scratch_;
   std::map<std::size_t, Slot> slots_;
+  std::size_t last_slot_ = 0;
 };
 
 }  // namespace burnish

@@ -44,10 +44,12 @@ LoadedCandidate::LoadedCandidate(Rig& rig, const Candidate& candidate, const Dea
     is_prepared_.push_back(is_used_in(plan.prepare, index));
   }
   pulse_(deadlines_.setup);  // Loading runs a C++ candidate's constructors.
-  for (const std::string& binary : candidate.binaries)
+  for (const std::string& binary : candidate.binaries) {
     modules_.push_back(rig.device().load(binary));
-  for (const Plan& each : candidate.plans)
+  }
+  for (const Plan& each : candidate.plans) {
     executors_.emplace_back(rig.device(), each, modules_, spans);
+  }
   pulse_(std::nullopt);
 }
 

@@ -60,17 +60,37 @@ bool is_close(Exact got, Exact want, double absolute, double relative) {
   return std::abs(got - want) <= absolute + relative * std::abs(want);
 }
 
+double absolute_for(ElementType type, const std::byte* block, std::size_t length,
+                    const Tolerance& tolerance) {
+  if (!tolerance.is_derived) return tolerance.absolute;
+  std::vector<double> values(length);
+  for (std::size_t at = 0; at < length; ++at) {
+    values[at] = static_cast<double>(decode(type, block + at * size_of(type)));
+  }
+  const double local =
+      std::max(tolerance.absolute, tolerance.relative * median_magnitude(std::move(values)));
+  return std::min(local, widest_absolute_for(type, scale_of(type, block, length)));
+}
+
 }  // namespace
+
+double median_magnitude(std::vector<double> values) {
+  std::erase_if(values, [](double value) { return value == 0 || !std::isfinite(value); });
+  if (values.empty()) return 0;
+  const auto middle = values.begin() + std::ssize(values) / 2;
+  std::ranges::nth_element(values, middle, {}, [](double value) { return std::abs(value); });
+  return std::abs(*middle);
+}
 
 BlockScale scale_of(ElementType type, const std::byte* elements, std::size_t count) {
   BlockScale scale;
   const auto scan = [&](auto load) {
     for (std::size_t at = 0; at < count; ++at) {
       const auto magnitude = static_cast<double>(std::abs(load(elements, at)));
-      scale.has_nan = scale.has_nan || std::isnan(magnitude);
-      if (magnitude == 0 || !std::isfinite(magnitude)) continue;
+      if (!std::isfinite(magnitude)) continue;
+      ++scale.finite;
       scale.peak = std::max(scale.peak, magnitude);
-      ++scale.nonzeros;
+      scale.nonzeros += magnitude > 0 ? 1 : 0;
     }
   };
   if (!view_as_reals(type, scan)) {
@@ -89,7 +109,7 @@ double widest_absolute_for(ElementType type, BlockScale block) {
 
 void for_each_block(const Layout& layout,
                     const std::function<void(std::size_t, std::size_t)>& visit) {
-  layout.for_each_run([&](std::size_t start, std::size_t length) {
+  layout.in_memory_order().for_each_run([&](std::size_t start, std::size_t length) {
     for (std::size_t done = 0; done < length; done += comparison_block) {
       visit(start + done, std::min(comparison_block, length - done));
     }
@@ -107,14 +127,17 @@ Mismatch compare(const PlannedBuffer& buffer, const std::byte* got, const std::b
         is_clearly_close(type, got + start * size, block, length, tolerance)) {
       return;
     }
-    const double absolute = std::clamp(widest_absolute_for(type, scale_of(type, block, length)),
-                                       tolerance.narrowest_absolute, tolerance.absolute);
+    const double absolute = absolute_for(type, block, length, tolerance);
     for (std::size_t at = start; at < start + length; ++at) {
       if (is_close(decode(type, got + at * size), decode(type, want + at * size), absolute,
                    tolerance.relative)) {
         continue;
       }
-      if (mismatch.count++ == 0) mismatch.first = at;
+      if (mismatch.count++ > 0) continue;
+      mismatch.first = at;
+      mismatch.allowed =
+          absolute +
+          tolerance.relative * static_cast<double>(std::abs(decode(type, want + at * size)));
     }
   });
   return mismatch;
@@ -137,7 +160,7 @@ std::optional<std::size_t> find_other_than(std::span<const std::byte> elements, 
 
 std::vector<std::byte> used_offsets(const Layout& layout) {
   std::vector<std::byte> used(layout.extent());
-  layout.for_each_run([&](std::size_t offset, std::size_t length) {
+  layout.in_memory_order().for_each_run([&](std::size_t offset, std::size_t length) {
     std::fill_n(used.data() + offset, length, std::byte{1});
   });
   return used;

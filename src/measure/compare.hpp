@@ -9,8 +9,14 @@ namespace burnish {
 struct Tolerance {
   double absolute = 0;
   double relative = 0;
-  // A derived tolerance narrows, down to this, over blocks whose values are all tiny.
+  // A derived `absolute` follows the scale of each block: down to this where its values are all
+  // tiny, and up where they are mostly large.
   double narrowest_absolute = 0;
+  bool is_derived = false;
+
+  static Tolerance stated(double absolute, double relative) {
+    return {.absolute = absolute, .relative = relative, .narrowest_absolute = absolute};
+  }
 };
 
 constexpr std::size_t comparison_block = 256;
@@ -21,19 +27,24 @@ constexpr double clear_margin = 1 - 1e-5;
 struct BlockScale {
   double peak = 0;  // The largest finite magnitude.
   std::size_t nonzeros = 0;
-  bool has_nan = false;
+  std::size_t finite = 0;
 };
 BlockScale scale_of(ElementType type, const std::byte* elements, std::size_t count);
+
+// Of the values that are finite and not zero; zero if there are none.
+double median_magnitude(std::vector<double> values);
 
 // The most that `absolute` can be, if zeros are not to pass for such a block.
 double widest_absolute_for(ElementType type, BlockScale block);
 
+// In the order of memory.
 void for_each_block(const Layout& layout,
                     const std::function<void(std::size_t offset, std::size_t length)>& visit);
 
 struct Mismatch {
   std::size_t count = 0;
   std::size_t first = 0;  // An offset in elements.
+  double allowed = 0;     // The error that the first could have had.
 };
 
 Mismatch compare(const PlannedBuffer& buffer, const std::byte* got, const std::byte* want,

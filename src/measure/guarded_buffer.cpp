@@ -35,8 +35,9 @@ GuardedBuffer::GuardedBuffer(Device& device, PlannedBuffer spec, std::size_t ind
   }
   memory_ = device.allocate(total_bytes_);
   fill_all(device, whole(), guard_);
-  if (spec_.is_output() && spec_.layout.has_gaps())
+  if (spec_.is_output() && spec_.layout.has_gaps()) {
     used_offsets_ = burnish::used_offsets(spec_.layout);
+  }
 }
 
 void GuardedBuffer::poison(Scalar value) {

@@ -17,8 +17,9 @@ template <class Next>
 void generate(const PlannedBuffer& buffer, std::span<std::byte> contents, Next next) {
   const auto fill_as = [&]<class Word>(Word* words) {
     buffer.layout.for_each_run([&](std::size_t offset, std::size_t length) {
-      for (std::size_t at = offset; at < offset + length; ++at)
+      for (std::size_t at = offset; at < offset + length; ++at) {
         words[at] = static_cast<Word>(next());
+      }
     });
   };
   switch (size_of(buffer.type)) {

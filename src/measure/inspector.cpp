@@ -30,16 +30,18 @@ Verdict describe_mismatch(const GuardedBuffer& guarded, const std::byte* got, co
       std::memcmp(got + mismatch.first * size, guarded.gap_value().data(), size) == 0;
   std::string cause = formatted("'{}' differs from what is expected", buffer.name);
   if (!std::isfinite(first)) cause = formatted("'{}' holds NaN or infinity", buffer.name);
-  if (is_poison)
+  if (is_poison) {
     cause = formatted("'{}' was left unwritten, or read before it was written", buffer.name);
+  }
 
   Verdict verdict{
       .outcome = Outcome::wrong_result,
-      .message = formatted("{}: {} of {} elements, first {}{}: got {}, expected {}", cause,
+      .message = formatted("{}: {} of {} elements, first {}{}: got {}, expected {}{}", cause,
                            mismatch.count, buffer.layout.count(), buffer.name,
                            buffer.layout.format_position(mismatch.first),
                            format_element(buffer.type, first),
-                           format_element(buffer.type, value_at(want, mismatch.first)))};
+                           format_element(buffer.type, value_at(want, mismatch.first)),
+                           mismatch.allowed > 0 ? formatted(" +- {:.2g}", mismatch.allowed) : "")};
   if (is_poison || !std::isfinite(first)) return verdict;
   constexpr std::size_t spots = 15;
   verdict.observed = {static_cast<double>(first)};
@@ -107,8 +109,9 @@ void Inspector::test_itself() {
   };
   rig_->load_inputs(0);
   for (std::size_t index = 0; index < buffers.size(); ++index) {
-    if (buffers[index].spec().is_output())
+    if (buffers[index].spec().is_output()) {
       rig_->device().copy_in(buffers[index].data(), expected(index));
+    }
   }
   require(Outcome::ok, "the expected output");
 
@@ -121,8 +124,9 @@ void Inspector::test_itself() {
     const PlannedBuffer one_element{.type = buffer.type};
     for (const Poison poison : {Poison::high, Poison::low}) {
       const Scalar wrong = poison_value(buffer.type, poison, expectations_[index].peak);
-      if (compare(one_element, wrong.data(), right, expectations_[index].tolerance).count == 0)
+      if (compare(one_element, wrong.data(), right, expectations_[index].tolerance).count == 0) {
         continue;
+      }
       fill_all(rig_->device(), last, wrong);
       require(Outcome::wrong_result, formatted("a wrong last element of '{}'", buffer.name));
       rig_->device().copy_in(last, right);

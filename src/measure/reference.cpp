@@ -14,12 +14,11 @@ namespace {
 // Whether the outputs could owe anything to the first poison.
 bool may_hold_poison(const PlannedBuffer& buffer, const std::byte* contents) {
   if (!is_float(buffer.type)) return true;  // Arithmetic on an integer leaves no trace.
-  bool has_nan = false;
+  std::size_t finite = 0;
   for_each_block(buffer.layout, [&](std::size_t offset, std::size_t length) {
-    has_nan =
-        has_nan || scale_of(buffer.type, contents + offset * size_of(buffer.type), length).has_nan;
+    finite += scale_of(buffer.type, contents + offset * size_of(buffer.type), length).finite;
   });
-  return has_nan;
+  return finite < buffer.layout.count();
 }
 
 class ReferenceRun {
@@ -38,7 +37,7 @@ class ReferenceRun {
     for_each_output(
         input_set, [&](const WorkloadBuffer& buffer, const std::byte* got, std::byte* expected) {
           const std::size_t size = size_of(buffer.type);
-          buffer.layout.for_each_run([&](std::size_t offset, std::size_t length) {
+          for_each_block(buffer.layout, [&](std::size_t offset, std::size_t length) {
             std::memcpy(expected + offset * size, got + offset * size, length * size);
           });
           is_suspect = is_suspect || (input_set == 0 && may_hold_poison(buffer, expected));
@@ -53,8 +52,9 @@ class ReferenceRun {
     rig_.poison_outputs(poison, std::vector<Expectation>(workload_.buffers.size()));
     const Seconds time = loaded_.prepare_and_run(poison);
     const Verdict verdict = inspector_.inspect(loaded_.scratch());
-    if (!verdict.is_ok())
+    if (!verdict.is_ok()) {
       throw InputError(reference_.where, reference_.label + " " + verdict.message);
+    }
     return time;
   }
 
@@ -74,8 +74,7 @@ class ReferenceRun {
     for_each_output(0, [&](const WorkloadBuffer& buffer, const std::byte* got,
                            const std::byte* expected) {
       const double any_finite = is_float(buffer.type) ? HUGE_VAL : 0;
-      const Mismatch mismatch = compare(buffer, got, expected,
-                                        {.absolute = any_finite, .narrowest_absolute = any_finite});
+      const Mismatch mismatch = compare(buffer, got, expected, Tolerance::stated(any_finite, 0));
       if (mismatch.count == 0) return;
       throw InputError(
           reference_.where,
@@ -113,8 +112,9 @@ Baseline establish_baseline(const Workload& workload, const Fixture& fixture,
   if (reference) {
     try {
       ReferenceRun run(workload, fixture, *reference, *device, pulse);
-      for (std::size_t set = 0; set < distinct_sets; ++set)
+      for (std::size_t set = 0; set < distinct_sets; ++set) {
         baseline.reference_time = run.record(set);
+      }
     } catch (const DeviceError& error) {
       throw InputError(reference->where,
                        formatted("{} failed: {}", reference->label, error.what()));

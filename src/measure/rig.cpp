@@ -31,8 +31,9 @@ void Rig::keep_fixture_on_device() {
       }
     }
   }
-  if (std::cmp_greater(total, device_->info().memory_bytes / 2))
+  if (std::cmp_greater(total, device_->info().memory_bytes / 2)) {
     return;  // The rest is for scratch.
+  }
   try {
     for (const auto& [start, bytes] : parts) {
       const auto& memory = copies_[start] = device_->allocate(bytes);

@@ -17,7 +17,7 @@ bool has_enough_samples(const Samples& samples, const SamplingPlan& plan, Second
   if (plan.best && std::min<Milliseconds>(fastest, checked_run) > 2 * *plan.best) return true;
   if (times.size() < 3) return total > Seconds(2);
   if (plan.best && fastest > 1.2 * *plan.best) return true;
-  return times.size() >= 15 || total > Milliseconds(times.size() < 5 ? 100 : 20);
+  return times.size() >= 7 || total > Milliseconds(times.size() < 5 ? 100 : 20);
 }
 
 }  // namespace burnish

@@ -68,8 +68,9 @@ void Screen::remove_clean(std::vector<Inspection>& inspections) {
   fill_all(rig_->device(), flags, {.type = ElementType::u32});
   std::vector<bool> is_screened;
   is_screened.reserve(inspections.size());
-  for (const Inspection& inspection : inspections)
+  for (const Inspection& inspection : inspections) {
     is_screened.push_back(enqueue(inspection, is_screened.size()));
+  }
   std::array<std::uint32_t, flag_count> raised{};
   rig_->device().copy_out(reinterpret_cast<std::byte*>(raised.data()), flags);
 

@@ -36,6 +36,7 @@ struct Verdict {
 struct Samples {
   std::vector<double> milliseconds{};
 
+  void add(Milliseconds time) { milliseconds.push_back(time.count()); }
   bool empty() const { return milliseconds.empty(); }
   Milliseconds median() const;
   Milliseconds spread() const;  // Half the interquartile range.

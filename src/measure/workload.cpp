@@ -33,8 +33,9 @@ RandomFill random_fill(ElementType type, const std::optional<Interval>& range, c
 void require_room(const Workload& workload, const DeviceInfo& device) {
   const auto largest = std::ranges::max_element(workload.buffers, {}, &WorkloadBuffer::bytes);
   std::uint64_t total = 0;
-  for (const WorkloadBuffer& buffer : workload.buffers)
+  for (const WorkloadBuffer& buffer : workload.buffers) {
     total += std::min(buffer.bytes(), 1UL << 55);
+  }
   const auto require = [&](std::string_view what, std::uint64_t bytes, std::string_view where,
                            std::int64_t limit) {
     if (std::cmp_less_equal(bytes, limit)) return;
@@ -61,7 +62,9 @@ bool Workload::needs_reference() const {
 
 bool Workload::has_fresh_inputs() const {
   return second_set_differs && std::ranges::none_of(buffers, [](const WorkloadBuffer& buffer) {
-           return std::holds_alternative<DataFile>(buffer.source);
+           const auto* fill = std::get_if<Expression>(&buffer.source);
+           return std::holds_alternative<DataFile>(buffer.source) ||
+                  (fill != nullptr && fill->mentions("i"));
          });
 }
 

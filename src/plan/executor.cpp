@@ -41,7 +41,7 @@ struct Binder {
 
   Action operator()(const ClearStep& step) const {
     std::vector<Rows> parts;
-    plan->buffers[step.buffer].layout.for_each_rows(
+    plan->buffers[step.buffer].layout.in_memory_order().for_each_rows(
         [&](const Rows& rows) { parts.push_back(rows); });
     return
         [device = device, to = buffers[step.buffer], parts = std::move(parts), value = step.value] {
@@ -54,7 +54,8 @@ struct Binder {
     const Span from = buffers[step.from];
     const Span to = buffers[step.to];
     if (!buffer.layout.has_gaps()) return copy(to, from);
-    return [device = device, from, to, layout = buffer.layout, size = size_of(buffer.type)] {
+    return [device = device, from, to, layout = buffer.layout.in_memory_order(),
+            size = size_of(buffer.type)] {
       layout.for_each_run([&](std::size_t offset, std::size_t length) {
         device->copy(to.part(offset * size, length * size),
                      from.part(offset * size, length * size));

@@ -71,8 +71,9 @@ class Resolver {
       const ArgumentSpec& argument = spec.arguments[at];
       if (argument.kind == ArgumentSpec::Kind::buffer) {
         const BufferIndex index = find(argument.buffer());
-        if (index)
+        if (index) {
           require_matching_element(argument, entry.signature[at], plan_.buffers[*index].type);
+        }
         launch.arguments.emplace_back(index);
       } else if (argument.kind == ArgumentSpec::Kind::local_memory) {
         const Scalar bytes = argument.expression.scalar(scope_, ElementType::u32, "a local size");

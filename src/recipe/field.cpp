@@ -83,8 +83,9 @@ std::vector<Field> Field::entries() const {
     fail(formatted("'{}' may have at most {} entries", key_, max_recipe_items));
   }
   std::vector<Field> fields;
-  for (const auto& [key, node] : table)
+  for (const auto& [key, node] : table) {
     fields.push_back({document_, &node, std::string(key.str())});
+  }
   std::ranges::sort(fields, [](const Field& a, const Field& b) {
     return node_at(a.node_).source().begin < node_at(b.node_).source().begin;
   });
@@ -94,8 +95,9 @@ std::vector<Field> Field::entries() const {
 std::vector<Field> Field::items(std::size_t limit) const {
   if (!is_array()) fail_type("a list");
   const toml::array& array = *node_at(node_).as_array();
-  if (array.size() > limit)
+  if (array.size() > limit) {
     fail(formatted("'{}' may have at most {}", key_, counted(limit, "item")));
+  }
   std::vector<Field> fields;
   for (const toml::node& node : array) fields.push_back({document_, &node, key_});
   return fields;
@@ -168,8 +170,9 @@ Expression Field::expression() const {
 std::vector<Expression> Field::expressions(std::size_t fewest, std::size_t most) const {
   std::vector<Expression> result;
   for (const Field& item : items(most)) result.push_back(item.expression());
-  if (result.size() < fewest)
+  if (result.size() < fewest) {
     fail(formatted("'{}' needs at least {}", key_, counted(fewest, "item")));
+  }
   return result;
 }
 

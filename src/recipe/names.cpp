@@ -26,7 +26,7 @@ Names buffer_names(const Recipe& recipe) {
 
 class NameChecker {
  public:
-  explicit NameChecker(const Recipe& recipe)
+  explicit NameChecker(Recipe& recipe)
       : recipe_(recipe),
         shape_(names_of(recipe.choices) + names_of(device_values({}))),
         scalars_(names_of(recipe.scalars)),
@@ -50,12 +50,13 @@ class NameChecker {
       check(recipe_.clock->dt, shape_ + scalars_);
     }
     if (recipe_.reference) check(*recipe_.reference);
-    for (const Kernel& kernel : recipe_.kernels) check(kernel);
+    for (Kernel& kernel : recipe_.kernels) check(kernel);
   }
 
  private:
-  void check(const Expression& expression, const Names& known) const {
+  void check(const Expression& expression, const Names& known) {
     for (const std::string& name : expression.names()) {
+      seen_.insert(name);
       if (contains(known, name)) continue;
       if (contains(buffers_, name)) {
         expression.fail(
@@ -68,30 +69,30 @@ class NameChecker {
     }
     expression.require_known(known);
   }
-  void check(const Interval& range, const Names& known) const {
+  void check(const Interval& range, const Names& known) {
     check_each(known, range.low, range.high);
   }
-  void check(const TextTemplate& text, const Names& known) const {
+  void check(const TextTemplate& text, const Names& known) {
     for (const Expression& expression : text.expressions()) check(expression, known);
   }
-  void check(const BufferSpec& buffer, const Names& known) const {
+  void check(const BufferSpec& buffer, const Names& known) {
     check_each(known, buffer.type, buffer.shape, buffer.strides, buffer.when, buffer.clear,
                buffer.align);
   }
   template <class Item>
-  void check(const std::optional<Item>& item, const Names& known) const {
+  void check(const std::optional<Item>& item, const Names& known) {
     if (item) check(*item, known);
   }
   template <class Item>
-  void check(const std::vector<Item>& items, const Names& known) const {
+  void check(const std::vector<Item>& items, const Names& known) {
     for (const Item& item : items) check(item, known);
   }
   template <class... Items>
-  void check_each(const Names& known, const Items&... items) const {
+  void check_each(const Names& known, const Items&... items) {
     (check(items, known), ...);
   }
 
-  void check(const Kernel& kernel) const {
+  void check(Kernel& kernel) {
     Names taken = shape_ + scalars_ + ticks_ + buffers_;
     for (const Parameter& parameter : kernel.parameters) {
       const Location& where = parameter.values.front().where();
@@ -102,15 +103,18 @@ class NameChecker {
       check(parameter.values, shape_);
     }
     const Names known = shape_ + names_of(kernel.parameters);
-    check_each(known, kernel.constraints, kernel.options);
+    check(kernel.constraints, known);
+    seen_.clear();
+    check(kernel.options, known);
     for (const auto& [name, value] : kernel.defines) check(value, known);
     for (const Stage& stage : kernel.stages) {
       check(stage.entry, known);
       check_stage(stage.spec, known, kernel.follows_clock ? ticks_ : Names{});
     }
+    kernel.names_in_use = seen_;
   }
 
-  void check_stage(const StageSpec& stage, const Names& known, const Names& ticks) const {
+  void check_stage(const StageSpec& stage, const Names& known, const Names& ticks) {
     const Names in_launch = stage.once ? known : known + ticks;
     check_each(in_launch, stage.grid, stage.block, stage.cluster, stage.shared_memory,
                stage.threads, stage.when);
@@ -131,7 +135,8 @@ class NameChecker {
     }
   }
 
-  const Recipe& recipe_;
+  Recipe& recipe_;
+  std::set<std::string> seen_;
   Names shape_;
   Names scalars_;
   Names ticks_;
@@ -140,11 +145,12 @@ class NameChecker {
 
 }  // namespace
 
-void check_names(const Recipe& recipe) { NameChecker(recipe).check_all(); }
+void check_names(Recipe& recipe) { NameChecker(recipe).check_all(); }
 
 void claim_name(Names& taken, const std::string& name, const Location& where) {
-  if (contains(taken, name))
+  if (contains(taken, name)) {
     throw InputError(where, formatted("the name '{}' is already taken", name));
+  }
   taken.push_back(name);
 }
 

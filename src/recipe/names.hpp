@@ -5,8 +5,9 @@
 
 namespace burnish {
 
-// Checks every expression, whether or not a run would reach it. Throws InputError.
-void check_names(const Recipe& recipe);
+// Checks every expression, whether or not a run would reach it, and fills in each kernel's
+// `names_in_use`. Throws InputError.
+void check_names(Recipe& recipe);
 
 // Adds a name that is not yet taken.
 void claim_name(std::vector<std::string>& taken, const std::string& name, const Location& where);

@@ -61,8 +61,9 @@ Expression overridden(const Expression& stated, const Assignment* assignment) {
 Value vary(const Value& usual, const Interval& range, const Scope& scope, Random& random) {
   const Exact low = range.low.number(scope);
   const Exact high = range.high.number(scope);
-  if (!std::isfinite(high - low) || low > high)
+  if (!std::isfinite(high - low) || low > high) {
     range.low.fail("a range is [low, high], both finite");
+  }
   if (!usual.is_integral() || !range.low.evaluate(scope).is_integral() ||
       !range.high.evaluate(scope).is_integral()) {
     return Value(random.between(static_cast<double>(low), static_cast<double>(high)));
@@ -113,6 +114,17 @@ void pin_parameters(std::span<const Assignment> assignments, Problem& problem) {
       }
     }
   }
+  for (const Kernel& other : problem.recipe->kernels) {
+    for (const std::string& name : names_of(other.parameters)) {
+      if (find_assignment(assignments, name) == nullptr || std::ranges::count(known, name) > 0) {
+        continue;
+      }
+      throw InputError(
+          {.file = "--set"},
+          formatted("{} belongs to kernel '{}', which this run leaves out; add --kernel {}", name,
+                    other.name, other.name));
+    }
+  }
   require_known(assignments, "--set", "parameter", known);
 }
 
@@ -153,6 +165,8 @@ Problem make_problem(const Recipe& recipe, const Selection& selection, const Dev
   }
   resolve_values(recipe, selection.dimensions, problem);
   pin_parameters(selection.parameters, problem);
+  if (recipe.flops) problem.flops = recipe.flops->number(problem.scope());
+  if (recipe.bytes) problem.bytes = recipe.bytes->number(problem.scope());
   return problem;
 }
 

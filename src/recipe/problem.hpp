@@ -31,6 +31,8 @@ struct Problem {
   std::vector<NamedValue> shape{};  // Choices, then dimensions.
   PerInputSet<std::vector<NamedValue>> scalars{};
   std::vector<Kernel> kernels{};  // With pinned parameters down to their one value.
+  std::optional<double> flops{};
+  std::optional<double> bytes{};
 
   // What expressions see, besides a configuration's parameters.
   Scope scope() const { return scope_on(device); }

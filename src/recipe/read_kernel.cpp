@@ -51,8 +51,9 @@ class StageReader {
                 .entry = TextTemplate(entry.string(), entry.where()),
                 .entry_where = entry.where()};
     StageSpec& spec = stage.spec;
-    for (const Field& item : arguments.items())
+    for (const Field& item : arguments.items()) {
       spec.arguments.push_back(read_argument(item, recipe));
+    }
 
     const bool has_blocks = backend_ != Backend::cpu;
     const bool is_cuda = backend_ == Backend::cuda;

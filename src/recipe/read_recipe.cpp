@@ -27,8 +27,9 @@ std::optional<StatedTolerance> read_tolerance(const Field& parent) {
     const auto expression = table->expression_of(key);
     if (!expression) return 0.0;
     const auto number = static_cast<double>(expression->number(Scope()));
-    if (!std::isfinite(number) || number < 0)
+    if (!std::isfinite(number) || number < 0) {
       expression->fail("a tolerance must be finite and not negative");
+    }
     return number;
   };
   return StatedTolerance{
@@ -107,8 +108,9 @@ Buffer read_buffer(const Field& table, const Recipe& recipe) {
 Choice read_choice(const Field& entry) {
   Choice choice{.name = declared_name(entry)};
   for (const Field& item : entry.items()) choice.alternatives.push_back(item.literal());
-  if (choice.alternatives.empty())
+  if (choice.alternatives.empty()) {
     entry.fail(formatted("choice '{}' needs an alternative", choice.name));
+  }
   return choice;
 }
 
@@ -177,8 +179,9 @@ Recipe read_recipe(const Path& path) {
     recipe.flops = work->expression_of("flops");
     recipe.bytes = work->expression_of("bytes");
   }
-  if (const auto reference = root.find("reference"))
+  if (const auto reference = root.find("reference")) {
     recipe.reference = read_reference(*reference, recipe);
+  }
   for (const Field& entry : root.entries_of("kernel")) {
     recipe.kernels.push_back(read_kernel(entry, recipe));
   }

@@ -1,6 +1,8 @@
 // A Recipe states one operation and the kernels that compute it. It is plain data.
 #pragma once
 
+#include <set>
+
 #include "core/files.hpp"
 #include "plan/program.hpp"
 
@@ -78,6 +80,7 @@ struct Kernel {
   std::vector<TextTemplate> options{};
   std::vector<Path> includes{};
   bool follows_clock = true;
+  std::set<std::string> names_in_use{};  // By its expressions, other than its constraints.
 };
 
 struct Recipe {

@@ -34,8 +34,9 @@ std::span<const std::string> strategy_names() {
 std::unique_ptr<Strategy> make_strategy(std::string_view name, const Space& space,
                                         std::uint64_t seed) {
   if (name == "exhaustive") return std::make_unique<Sweep>(space.size(), std::nullopt);
-  if (name == "random")
+  if (name == "random") {
     return std::make_unique<Sweep>(space.size(), Permutation(space.size(), seed));
+  }
   throw InputError({.file = "--strategy"}, unknown_name("strategy", name, strategy_names()));
 }
 

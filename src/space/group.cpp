@@ -11,8 +11,9 @@ namespace burnish {
 class Group::Walk {
  public:
   Walk(Group& group, std::span<const Axis> axes, std::span<const Expression> constraints,
-       const Scope& outer)
+       const Scope& outer, const Checkpoint& checkpoint)
       : group_(group),
+        checkpoint_(checkpoint),
         axes_(axes),
         constraints_(constraints),
         scope_(&outer),
@@ -35,6 +36,7 @@ class Group::Walk {
   // `error` is a constraint's failure to evaluate, which counts only if no other rules the row out.
   void visit(std::size_t depth, std::exception_ptr error) {
     if (++visits_ > max_group_visits || group_.cells_.size() > max_group_cells) refuse_size();
+    if (checkpoint_ && visits_ % 65536 == 0) checkpoint_();
     for (const std::size_t index : due_[depth]) {
       try {
         if (constraints_[index].evaluate(bindings_[index]).truthy()) continue;
@@ -60,8 +62,9 @@ class Group::Walk {
   void refuse_if_hopeless() const {
     const auto first_due = std::ranges::find_if(due_, [](const auto& due) { return !due.empty(); });
     if (first_due == due_.end()) return;
-    if (leaves_below_[0] / leaves_below_[first_due - due_.begin()] > max_group_visits)
+    if (leaves_below_[0] / leaves_below_[first_due - due_.begin()] > max_group_visits) {
       refuse_size();
+    }
   }
 
  private:
@@ -73,6 +76,7 @@ class Group::Walk {
   }
 
   Group& group_;
+  const Checkpoint& checkpoint_;
   std::span<const Axis> axes_;
   std::span<const Expression> constraints_;
   Scope scope_;
@@ -85,9 +89,9 @@ class Group::Walk {
 };
 
 Group::Group(std::span<const Axis> axes, std::span<const Expression> constraints,
-             const Scope& scope)
+             const Scope& scope, const Checkpoint& checkpoint)
     : width_(axes.size()), removed_(constraints.size()) {
-  Walk walk(*this, axes, constraints, scope);
+  Walk walk(*this, axes, constraints, scope, checkpoint);
   walk.refuse_if_hopeless();
   walk.visit(0, nullptr);
 }

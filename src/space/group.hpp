@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <span>
 #include <vector>
@@ -19,12 +20,16 @@ struct Axis {
   std::vector<Value> values{};
 };
 
+// Called now and then during a long count. It may throw, to end it.
+using Checkpoint = std::function<void()>;
+
 // For each axis of a group, the position of a value.
 using Row = std::span<const std::uint32_t>;
 
 class Group {
  public:
-  Group(std::span<const Axis> axes, std::span<const Expression> constraints, const Scope& scope);
+  Group(std::span<const Axis> axes, std::span<const Expression> constraints, const Scope& scope,
+        const Checkpoint& checkpoint);
 
   std::uint64_t size() const { return size_; }
   Row row(std::uint64_t index) const { return Row(cells_).subspan(index * width_, width_); }

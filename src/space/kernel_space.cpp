@@ -57,13 +57,14 @@ Exact product_of(std::span<const Axis> axes) {
 
 }  // namespace
 
-KernelSpace::KernelSpace(const Kernel& kernel, const Scope& scope)
+KernelSpace::KernelSpace(const Kernel& kernel, const Scope& scope, const Checkpoint& checkpoint)
     : removed_(kernel.constraints.size()) {
   for (const Parameter& parameter : kernel.parameters) {
     axes_.push_back({.name = parameter.name, .values = values_of(parameter, scope)});
     auto& positions = positions_.emplace_back();
-    for (const Value& value : axes_.back().values)
+    for (const Value& value : axes_.back().values) {
       positions.emplace(value.repr(), positions.size());
+    }
   }
   Exact unvisited = cartesian();
   std::exception_ptr error;  // It stands only if no other group leaves the space empty.
@@ -72,7 +73,7 @@ KernelSpace::KernelSpace(const Kernel& kernel, const Scope& scope)
     try {
       factors_.push_back(
           {.axes = members.axes,
-           .group = Group(axes, pick(kernel.constraints, members.constraints), scope)});
+           .group = Group(axes, pick(kernel.constraints, members.constraints), scope, checkpoint)});
     } catch (const InputError&) {
       if (!error) error = std::current_exception();
       continue;

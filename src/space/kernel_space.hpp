@@ -10,7 +10,7 @@ namespace burnish {
 
 class KernelSpace {
  public:
-  KernelSpace(const Kernel& kernel, const Scope& scope);
+  KernelSpace(const Kernel& kernel, const Scope& scope, const Checkpoint& checkpoint = {});
 
   std::span<const Axis> axes() const { return axes_; }
   Exact cartesian() const;

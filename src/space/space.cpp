@@ -6,9 +6,10 @@
 
 namespace burnish {
 
-Space::Space(std::span<const Kernel> kernels, const Scope& scope) : kernels_(kernels) {
+Space::Space(std::span<const Kernel> kernels, const Scope& scope, const Checkpoint& checkpoint)
+    : kernels_(kernels) {
   for (const Kernel& kernel : kernels) {
-    starts_.push_back(size() + parts_.emplace_back(kernel, scope).size());
+    starts_.push_back(size() + parts_.emplace_back(kernel, scope, checkpoint).size());
   }
   if (size() > 0) return;
   const Expression& culprit = emptying_constraint(kernels.front(), parts_.front());

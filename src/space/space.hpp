@@ -14,7 +14,7 @@ struct Configuration {
 class Space {
  public:
   // The kernels must outlive the space. Throws an InputError if nothing is valid.
-  Space(std::span<const Kernel> kernels, const Scope& scope);
+  Space(std::span<const Kernel> kernels, const Scope& scope, const Checkpoint& checkpoint = {});
 
   std::span<const KernelSpace> parts() const { return parts_; }  // One for each kernel.
   Exact cartesian() const;

@@ -73,13 +73,15 @@ bool Store::is_set_up() {
       "SELECT application_id, user_version, (SELECT count(*) FROM sqlite_master) "
       "FROM pragma_application_id, pragma_user_version",
       {}, [&](ResultRow& row) {
-        for (std::int64_t* column : {&application, &version, &tables})
+        for (std::int64_t* column : {&application, &version, &tables}) {
           *column = row.integer().value_or(0);
+        }
       });
   if (application == 0 && tables == 0) return false;
   const Location file{.file = database_.path().string()};
-  if (application != application_id)
+  if (application != application_id) {
     throw InputError(file, "is some other program's database, not a store");
+  }
   if (version != store_format_version) {
     throw InputError(file, formatted("has format {}, and this version of Burnish reads format {}",
                                      version, store_format_version));
@@ -97,6 +99,28 @@ std::int64_t Store::find_or_add(const ProblemRecord& problem) {
        name_of(device.id.backend), device.name, device.architecture, device.driver,
        problem.compiler, problem.cache, flag(problem.is_verified)});
   return database_.integer("SELECT id FROM problems WHERE digest = ?", {problem.digest.hex()});
+}
+
+void Store::set_outputs(std::int64_t problem, std::span<const CheckedOutput> outputs) {
+  Json list = Json::array();
+  for (const auto& [name, absolute, relative, caveat] : outputs) {
+    list.push_back(
+        {{"name", name}, {"absolute", absolute}, {"relative", relative}, {"caveat", caveat}});
+  }
+  database_.run("UPDATE problems SET outputs = ? WHERE id = ?", {dump(list), problem});
+}
+
+std::vector<CheckedOutput> Store::outputs(std::int64_t problem) {
+  std::vector<CheckedOutput> outputs;
+  database_.run("SELECT outputs FROM problems WHERE id = ?", {problem}, [&](ResultRow& row) {
+    for (const Json& output : Json::parse(row.text())) {
+      outputs.push_back({.name = output.at("name"),
+                         .absolute = output.at("absolute"),
+                         .relative = output.at("relative"),
+                         .caveat = output.at("caveat")});
+    }
+  });
+  return outputs;
 }
 
 void Store::add(std::int64_t problem, Trial& trial) {
@@ -137,8 +161,9 @@ Trial Store::load(std::int64_t id) {
       " registers, shared_bytes, throttled, shared_device, compile_log, compile_ms, measure_ms,"
       " final_number, final_samples_ms FROM trials WHERE id = ?",
       {id}, [&](ResultRow& row) { trial = read_trial(row); });
-  if (!trial)
+  if (!trial) {
     throw SystemError(formatted("store {}: trial {} has gone", database_.path().string(), id));
+  }
   trial->id = id;
   return std::move(*trial);
 }

@@ -18,6 +18,13 @@ struct ProblemRecord {
   bool is_verified = true;  // Not if a default configuration stood in for the reference.
 };
 
+struct CheckedOutput {
+  std::string name{};
+  double absolute = 0;
+  double relative = 0;
+  std::string caveat{};
+};
+
 // Any number of processes may use one store. Each change is committed when its call returns.
 class Store {
  public:
@@ -25,6 +32,9 @@ class Store {
   explicit Store(const Path& path);
 
   std::int64_t find_or_add(const ProblemRecord& problem);
+  void set_outputs(std::int64_t problem, std::span<const CheckedOutput> outputs);
+  std::vector<CheckedOutput> outputs(std::int64_t problem);
+
   void add(std::int64_t problem, Trial& trial);  // Gives it its id.
   void update(std::span<const Trial> trials);    // Their verdicts and finals.
 

@@ -20,8 +20,9 @@ bool Build::is_ready() const {
 
 Build::Result Build::finish(const PerInputSet<Scope>& scopes, const DeviceInfo& device) const {
   Trial trial{.kernel = kernel_, .parameters = draft_.program.parameters, .digest = draft_.digest};
-  if (draft_.refusal)
+  if (draft_.refusal) {
     trial.verdict = {.outcome = Outcome::launch_error, .message = *draft_.refusal};
+  }
   Program program = draft_.program;
   for (const auto& job : jobs_) {
     const Compiled& compiled = *job->result;
@@ -31,8 +32,9 @@ Build::Result Build::finish(const PerInputSet<Scope>& scopes, const DeviceInfo& 
     if (!compiled.binary && trial.is_ok()) {
       trial.verdict = {.outcome = compiled.timed_out ? Outcome::timeout : Outcome::compile_error,
                        .message = printable(first_error(compiled.log), 400)};
-      if (compiled.timed_out)
+      if (compiled.timed_out) {
         trial.verdict.message = replaced(trial.verdict.message, "error: ", "");
+      }
     }
   }
   if (!trial.is_ok()) return {.trial = std::move(trial)};

@@ -11,6 +11,10 @@ constexpr std::size_t fewest_rounds = 3;
 constexpr std::size_t most_rounds = 10;
 constexpr Seconds enough_time{1};
 
+std::size_t samples_per_round(const Trial& trial) {
+  return trial.samples.median() > Milliseconds(20) ? 1 : 3;
+}
+
 class Final {
  public:
   Final(Runner& runner, std::span<Trial> finalists)
@@ -31,8 +35,8 @@ class Final {
   // Each round starts one place later, so that nobody always follows the same rival.
   bool run_round() {
     for (const std::size_t slot : order_) {
-      const std::size_t count = finalists_[slot].samples.median() > Milliseconds(20) ? 1 : 3;
-      const Measurement timed = runner_->time({.slot = slot, .plan = {.exact_count = count}});
+      const Measurement timed = runner_->time(
+          {.slot = slot, .plan = {.exact_count = samples_per_round(finalists_[slot])}});
       if (!accept(slot, timed.verdict)) return false;
       std::ranges::copy(timed.samples.milliseconds,
                         std::back_inserter(samples_[slot].milliseconds));
@@ -82,6 +86,26 @@ std::vector<Trial> choose_finalists(const Tally& tally, const std::optional<Tria
     finalists.push_back(*default_trial);
   }
   return finalists;
+}
+
+// A trial's own steps again, with the final's samples in place of the search's.
+Seconds least_final_time(std::span<const Trial> finalists) {
+  Seconds total = finalists.empty() ? Seconds(0) : Seconds(0.1);
+  for (const Trial& trial : finalists) {
+    const Milliseconds each = trial.samples.median();
+    const Milliseconds checks =
+        std::max(trial.measure_time - each * trial.samples.milliseconds.size(), 2 * each);
+    total += 1.25 * (checks + each * samples_per_round(trial));
+  }
+  return total;
+}
+
+void trim_finalists(std::vector<Trial>& finalists, Seconds time_left,
+                    const std::optional<Trial>& default_trial) {
+  for (std::size_t at = finalists.size(); at > 1 && least_final_time(finalists) > time_left; --at) {
+    if (default_trial && default_trial->id == finalists[at - 1].id) continue;
+    finalists.erase(finalists.begin() + static_cast<std::ptrdiff_t>(at - 1));
+  }
 }
 
 bool have_met_before(std::span<const Trial> finalists) {

@@ -9,6 +9,11 @@ namespace burnish {
 
 std::vector<Trial> choose_finalists(const Tally& tally, const std::optional<Trial>& default_trial);
 
+// For one round; and the same finalists, less the slowest but the default, to fit a time.
+Seconds least_final_time(std::span<const Trial> finalists);
+void trim_finalists(std::vector<Trial>& finalists, Seconds time_left,
+                    const std::optional<Trial>& default_trial);
+
 // Whether these were all timed in one final, by an earlier run.
 bool have_met_before(std::span<const Trial> finalists);
 

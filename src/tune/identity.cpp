@@ -1,5 +1,7 @@
 #include "tune/identity.hpp"
 
+#include <unistd.h>
+
 #include <algorithm>
 
 #include "core/format.hpp"
@@ -9,6 +11,18 @@ namespace {
 
 // Raise it when checks or timings change so much that stored trials should not count.
 constexpr int method_version = 1;
+
+// They change how a kernel on the CPU is scheduled.
+std::vector<std::string> threading_variables() {
+  std::vector<std::string> found;
+  for (char* const* entry = environ; *entry != nullptr; ++entry) {
+    for (const std::string_view prefix : {"OMP_", "GOMP_", "KMP_", "POCL_"}) {
+      if (std::string_view(*entry).starts_with(prefix)) found.emplace_back(*entry);
+    }
+  }
+  std::ranges::sort(found);
+  return found;
+}
 
 }  // namespace
 
@@ -23,6 +37,7 @@ ProblemRecord identify(const Problem& problem, const Workload& workload, const O
     std::ranges::sort(values, {}, &NamedValue::name);
     for (const auto& [name, value] : values) hasher.add(name, value.repr());
   }
+  if (device.is_host) hasher.add(threading_variables());
   add_to(hasher, workload);
   if (problem.recipe->clock) add_to(hasher, *problem.recipe->clock);
   return {.digest = hasher.digest(),
@@ -34,14 +49,23 @@ ProblemRecord identify(const Problem& problem, const Workload& workload, const O
           .is_verified = !oracle.stand_in()};
 }
 
-std::vector<std::string> opening_notes(const Problem& problem, const Space& space,
+std::vector<std::string> opening_notes(const Problem& problem, const Space& space, Drafter& drafter,
                                        const Oracle& oracle, std::size_t reused) {
   std::vector<std::string> notes{
       formatted("Tuning {} on {} ({}): {}{}", problem.recipe->id, problem.device.id.text(),
                 problem.device.name, counted(space.size(), "valid configuration"),
                 reused > 0 ? formatted(", {} of them already in the store", reused) : "")};
   for (std::size_t at = 0; at < problem.kernels.size(); ++at) {
-    if (space.parts()[at].size() > 0) continue;
+    if (const KernelSpace& part = space.parts()[at]; part.size() > 0) {
+      const Configuration usual{.kernel = &problem.kernels[at],
+                                .parameters = part.at(part.default_index())};
+      for (const std::string& name : drafter.unused_parameters(usual)) {
+        notes.push_back(
+            formatted("Parameter {} changes nothing: neither kernel '{}' nor its source uses it",
+                      name, usual.kernel->name));
+      }
+      continue;
+    }
     const Expression& constraint = emptying_constraint(problem.kernels[at], space.parts()[at]);
     notes.push_back(formatted("Kernel '{}' is left out: \"{}\" (line {}) leaves it nothing valid",
                               problem.kernels[at].name, constraint.text(),

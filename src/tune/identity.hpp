@@ -10,7 +10,7 @@ namespace burnish {
 ProblemRecord identify(const Problem& problem, const Workload& workload, const Oracle& oracle,
                        const Toolchain& toolchain, CacheState cache);
 
-std::vector<std::string> opening_notes(const Problem& problem, const Space& space,
+std::vector<std::string> opening_notes(const Problem& problem, const Space& space, Drafter& drafter,
                                        const Oracle& oracle, std::size_t reused);
 
 }  // namespace burnish

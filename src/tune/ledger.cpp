@@ -2,10 +2,36 @@
 
 #include <algorithm>
 
+#include "worker/helper.hpp"
+
 namespace burnish {
 
-Ledger::Ledger(Store& store, const ProblemRecord& problem, std::uint64_t default_index)
-    : store_(&store), problem_(store.find_or_add(problem)), default_index_(default_index) {}
+Ledger::Ledger(Store& store, const ProblemRecord& problem, std::uint64_t default_index,
+               Digest limits)
+    : store_(&store),
+      problem_(store.find_or_add(problem)),
+      default_index_(default_index),
+      limits_(limits) {}
+
+// Passing a limit is no verdict on the kernel, so that trial stands only under the same limits.
+Digest Ledger::digest_for(const Verdict& verdict, Digest draft) const {
+  const bool passed_a_limit = verdict.outcome == Outcome::timeout ||
+                              verdict.message.find(out_of_memory_words) != std::string::npos;
+  return passed_a_limit ? Hasher().add(draft, limits_).digest() : draft;
+}
+
+void Ledger::record_outputs(const Workload& workload, const Baseline& baseline) {
+  std::vector<CheckedOutput> outputs;
+  for (std::size_t at = 0; at < workload.buffers.size(); ++at) {
+    const auto& [tolerance, peak, caveat] = baseline.buffers[at];
+    if (!workload.buffers[at].is_output()) continue;
+    outputs.push_back({.name = workload.buffers[at].name,
+                       .absolute = tolerance.absolute,
+                       .relative = tolerance.relative,
+                       .caveat = caveat});
+  }
+  store_->set_outputs(problem_, outputs);
+}
 
 void Ledger::reuse(const Space& space, Drafter& drafter, Retry retry,
                    const std::function<void(std::uint64_t, const Trial&)>& report) {
@@ -17,7 +43,8 @@ void Ledger::reuse(const Space& space, Drafter& drafter, Retry retry,
   for (const std::int64_t id : store_->trial_ids(problem_)) {
     const Trial trial = store_->load(id);
     const auto index = space.index_of(trial.kernel, trial.parameters);
-    if (index && drafter.draft(space.at(*index)).digest == trial.digest) {
+    if (index &&
+        digest_for(trial.verdict, drafter.draft(space.at(*index)).digest) == trial.digest) {
       matches.push_back({.index = *index, .id = id});
     }
   }
@@ -43,6 +70,7 @@ bool Ledger::was_reused(std::uint64_t index) const {
 }
 
 void Ledger::commit(std::uint64_t index, Trial& trial) {
+  trial.digest = digest_for(trial.verdict, trial.digest);
   store_->add(problem_, trial);
   count(index, trial);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "compile/drafter.hpp"
+#include "measure/baseline.hpp"
 #include "store/store.hpp"
 #include "tune/tally.hpp"
 
@@ -11,7 +12,8 @@ enum class Retry : std::uint8_t { nothing, failures };
 
 class Ledger {
  public:
-  Ledger(Store& store, const ProblemRecord& problem, std::uint64_t default_index);
+  // `limits` stands for the deadlines and memory limits in force.
+  Ledger(Store& store, const ProblemRecord& problem, std::uint64_t default_index, Digest limits);
 
   // Takes over, and reports, the stored trials that are valid in this space and whose sources,
   // options and launches are as they were.
@@ -22,17 +24,22 @@ class Ledger {
   void commit(std::uint64_t index, Trial& trial);
   void revise(std::span<const Trial> trials);
 
+  void record_outputs(const Workload& workload, const Baseline& baseline);
+  std::vector<CheckedOutput> outputs() const { return store_->outputs(problem_); }
+
   const Tally& tally() const { return tally_; }
   const std::optional<Trial>& default_trial() const { return default_trial_; }
   const std::vector<std::int64_t>& trial_ids() const { return ids_; }  // The reused ones first.
   std::size_t reused() const { return reused_.size(); }
 
  private:
+  Digest digest_for(const Verdict& verdict, Digest draft) const;
   void count(std::uint64_t index, const Trial& trial);
 
   Store* store_;
   std::int64_t problem_;
   std::uint64_t default_index_;
+  Digest limits_;
   std::vector<std::uint64_t> reused_;  // Indices, sorted.
   std::vector<std::int64_t> ids_;
   Tally tally_;

@@ -6,7 +6,7 @@
 namespace burnish {
 namespace {
 
-// On the host a candidate can leak memory, threads and descriptors into the worker.
+// On the host a candidate can leave more in the worker than we look for: descriptors, say.
 constexpr int trials_per_host_worker = 500;
 
 }  // namespace
@@ -41,6 +41,7 @@ ScreenBinaries Runner::finish_screens() {
 }
 
 void Runner::set_up() {
+  if (has_residue_) replace_worker();
   if (has_bench_) return;
   const Stopwatch stopwatch;
   start_compiling();
@@ -58,7 +59,7 @@ void Runner::set_up() {
 
 void Runner::replace_worker() {
   workshop_->dismiss_worker();
-  has_bench_ = false;
+  has_bench_ = has_residue_ = false;
 }
 
 Measurement Runner::ask(const Request& request, Seconds& spent) {
@@ -78,13 +79,13 @@ Measurement Runner::ask(const Request& request, Seconds& spent) {
       outcome == Outcome::timeout) {
     replace_worker();
   }
+  has_residue_ = has_bench_ && (has_residue_ || measurement.left_residue);
   spent += stopwatch.elapsed();
   return measurement;
 }
 
 Measurement Runner::check(std::size_t slot, const Trial& trial, const Candidate& candidate,
                           std::optional<Milliseconds> best) {
-  set_up();
   constexpr int slowest_wanted = 20;
   const Seconds generous = std::max(Seconds(10), slowest_wanted * baseline_->reference_time);
   const Seconds launch = options_.timeout.value_or(
@@ -131,6 +132,7 @@ void Runner::measure(Trial& trial, const Candidate& candidate, std::optional<Mil
   // With no fresh inputs to try it on, a new best must at least owe nothing to its process.
   if (trial.is_ok() && !workload_->has_fresh_inputs() && (!best || trial.time() < *best)) {
     replace_worker();
+    set_up();
     measure_once(trial, candidate, best);
   }
   trial.measure_time = stopwatch.elapsed();

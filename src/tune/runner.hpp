@@ -30,7 +30,8 @@ class Runner {
   // Completes the trial of a built candidate. With no `best`, its deadline is generous.
   void measure(Trial& trial, const Candidate& candidate, std::optional<Milliseconds> best);
 
-  // A trial's steps, for a final. After a memory_error, crash or timeout, every slot is empty.
+  // A trial's steps, for a final, after `set_up`. After a memory_error, crash or timeout, every
+  // slot is empty.
   Measurement check(std::size_t slot, const Trial& trial, const Candidate& candidate,
                     std::optional<Milliseconds> best);
   Measurement time(const Time& request);
@@ -53,6 +54,7 @@ class Runner {
   std::map<ElementType, std::shared_ptr<const CompileJob>> screens_;
   std::optional<Baseline> baseline_;
   bool has_bench_ = false;
+  bool has_residue_ = false;
   int trials_in_worker_ = 0;
   WorkerTimes times_;
 };

@@ -17,6 +17,13 @@ struct OutOfTime : std::exception {};
 // Enough to keep every compiler busy while the worker sets up or times a slow candidate.
 constexpr std::size_t builds_ahead_per_job = 16;
 
+Digest digest_of_limits(const TuneOptions& options) {
+  return Hasher()
+      .add(options.timeout.value_or(Seconds(0)).count(), options.compile.timeout.count(),
+           options.compile.memory_bytes.value_or(0))
+      .digest();
+}
+
 class Tuner {
  public:
   Tuner(Workshop& workshop, Problem problem, Store& store, TuneOptions& options)
@@ -26,7 +33,7 @@ class Tuner {
         problem_(std::move(problem)),
         cache_(
             options.cache.value_or(problem_.device.is_host ? CacheState::warm : CacheState::cold)),
-        space_(problem_.kernels, problem_.scope()),
+        space_(problem_.kernels, problem_.scope(), [this] { refuse_if_out_of_time(); }),
         default_index_(space_.default_index()),
         strategy_(make_strategy(options.strategy, space_, options.seed)),
         workload_(make_workload(problem_)),
@@ -35,7 +42,7 @@ class Tuner {
                  workshop.toolchain(problem_.device)),
         oracle_(workshop, problem_, workload_),
         record_(identify(problem_, workload_, oracle_, drafter_.toolchain(), cache_)),
-        ledger_(store, record_, default_index_),
+        ledger_(store, record_, default_index_, digest_of_limits(options)),
         runner_(workshop, problem_, workload_, oracle_,
                 {.cache = cache_, .timeout = options.timeout}) {}
 
@@ -44,15 +51,17 @@ class Tuner {
     TuneResult result;
     try {
       result.stopped_by = search();
-      workshop_.compilers().cancel_all();
-      spent_.worker = runner_.times();
-      run_final();
     } catch (const OutOfTime&) {
-      if (result.stopped_by.empty()) {
-        spent_.worker = runner_.times();
-        result.stopped_by = stop_.name();
-      }
+      result.stopped_by = stop_.name();
     }
+    spent_.worker = runner_.times();
+    const Stopwatch final_time;
+    try {
+      workshop_.compilers().cancel_all();
+      run_final();
+    } catch (const OutOfTime&) {  // NOLINT(bugprone-empty-catch): the search's own order stands.
+    }
+    spent_.final = final_time.elapsed();
     describe(result);
     return result;
   }
@@ -63,14 +72,24 @@ class Tuner {
     Build build;
   };
 
+  bool is_out_of_time() const { return stop_.time_left().value_or(Seconds(1)) <= Seconds(0); }
+
+  void refuse_if_out_of_time() const {
+    if (is_out_of_time()) {
+      throw SystemError(formatted("stopped by {} while counting the space", stop_.name()));
+    }
+  }
+
   void start() {
     stop_.initialize(space_.size());
     ledger_.reuse(space_, drafter_, options_.retry, [&](std::uint64_t index, const Trial& trial) {
       strategy_->tell(index, trial);
       stop_.update(trial);
     });
-    for (const std::string& note : opening_notes(problem_, space_, oracle_, ledger_.reused()))
+    for (const std::string& note :
+         opening_notes(problem_, space_, drafter_, oracle_, ledger_.reused())) {
       options_.on_note(note);
+    }
     workshop_.compilers().before_keeping([this] {
       drafter_.require_sources_unchanged();
       oracle_.require_sources_unchanged();
@@ -102,11 +121,13 @@ class Tuner {
 
   // The default goes first, so that even the shortest run can give a speed-up.
   std::optional<std::uint64_t> next_index() {
-    if (!std::exchange(default_is_asked_, true) && !ledger_.was_reused(default_index_))
+    if (!std::exchange(default_is_asked_, true) && !ledger_.was_reused(default_index_)) {
       return default_index_;
+    }
     std::optional<std::uint64_t> index = strategy_->ask();
-    while (index && (index == default_index_ || ledger_.was_reused(*index)))
+    while (index && (index == default_index_ || ledger_.was_reused(*index))) {
       index = strategy_->ask();
+    }
     return index;
   }
 
@@ -140,25 +161,27 @@ class Tuner {
     // The default is timed in full however slow it is.
     const auto best = pending.index == default_index_ ? std::nullopt : ledger_.tally().best_time();
     if (candidate) runner_.measure(trial, *candidate, best);
+    if (trial.is_ok()) longest_trial_ = std::max<Seconds>(longest_trial_, trial.measure_time);
     ledger_.commit(pending.index, trial);
     strategy_->tell(pending.index, trial);
     stop_.update(trial);
   }
 
-  // A few trials' worth for each finalist, and at most a fifth of the budget.
+  // With room for the trial that is under way when the search should end.
   Seconds time_for_final(Seconds budget) const {
-    Seconds needed{};
-    for (const Trial& trial : ledger_.tally().leaders()) needed += 2 * trial.measure_time;
-    if (needed > Seconds(0)) needed += Milliseconds(100);
-    return std::min(needed, budget / 5);
+    const Seconds needed =
+        least_final_time(choose_finalists(ledger_.tally(), ledger_.default_trial()));
+    return std::min(needed + longest_trial_, budget / 3);
   }
 
   void run_final() {
-    const Stopwatch stopwatch;
     activity_ = "timing the finalists";
     std::vector<Trial> finalists = choose_finalists(ledger_.tally(), ledger_.default_trial());
     while (!have_met_before(finalists)) {
       keep_watch();
+      if (const auto time_left = stop_.time_left()) {
+        trim_finalists(finalists, *time_left, ledger_.default_trial());
+      }
       for (Trial& trial : finalists) {
         trial.final_samples = {};
         trial.final_number = 0;
@@ -173,15 +196,15 @@ class Tuner {
     }
     std::erase_if(finalists, [](const Trial& trial) { return trial.final_number == 0; });
     finalists_ = std::move(finalists);
-    spent_.final = stopwatch.elapsed();
   }
 
   // From the cache, as a rule. One that no longer builds gets that verdict.
   std::vector<Candidate> rebuild(std::span<Trial> finalists) {
     runner_.start_compiling();
     std::vector<Build> builds;
-    for (const Trial& trial : finalists)
+    for (const Trial& trial : finalists) {
       builds.push_back(start_build(*space_.index_of(trial.kernel, trial.parameters)));
+    }
     std::vector<Candidate> candidates;
     for (std::size_t at = 0; at < builds.size(); ++at) {
       while (!builds[at].is_ready()) workshop_.supervisor().wait();
@@ -193,22 +216,21 @@ class Tuner {
   }
 
   void keep_watch() {
-    const std::optional<Seconds> time_left = stop_.time_left();
-    if (time_left && *time_left <= Seconds(0)) throw OutOfTime();
+    if (is_out_of_time()) throw OutOfTime();
     if (since_progress_.elapsed() < Seconds(0.1)) return;
     since_progress_ = {};
     const Tally& tally = ledger_.tally();
     Progress progress{.done = tally.trials(),
                       .failed = tally.failures(),
                       .best = tally.best_time(),
-                      .time_left = time_left,
+                      .time_left = stop_.time_left(),
                       .activity = activity_.value_or(stop_.status())};
     if (const std::uint64_t run = tally.trials() - ledger_.reused(); run > 0) {
       const std::uint64_t untried = space_.size() - tally.trials();
       const auto left =
           static_cast<double>(std::min(untried, stop_.trials_left().value_or(untried)));
       const Seconds estimate = since_start_.elapsed() / run * left;
-      progress.time_left = std::min(estimate, time_left.value_or(estimate));
+      progress.time_left = std::min(estimate, progress.time_left.value_or(estimate));
     }
     options_.on_progress(progress);
   }
@@ -219,11 +241,8 @@ class Tuner {
     result.space_size = space_.size();
     result.stand_in = oracle_.stand_in();
     result.has_fresh_inputs = workload_.has_fresh_inputs();
-    for (std::size_t at = 0; runner_.baseline() && at < workload_.buffers.size(); ++at) {
-      if (!workload_.buffers[at].is_output()) continue;
-      result.outputs.push_back({.name = workload_.buffers[at].name,
-                                .tolerance = runner_.baseline()->buffers[at].tolerance});
-    }
+    if (runner_.baseline()) ledger_.record_outputs(workload_, *runner_.baseline());
+    result.outputs = ledger_.outputs();
     result.trial_ids = ledger_.trial_ids();
     result.reused = ledger_.reused();
     result.tally = ledger_.tally();
@@ -259,6 +278,7 @@ class Tuner {
   bool default_is_asked_ = false;
   std::vector<Trial> finalists_;
   std::optional<std::string> activity_;
+  Seconds longest_trial_{};
   TimeSpent spent_;
   Stopwatch since_start_;
   Stopwatch since_progress_;

@@ -36,17 +36,12 @@ struct TimeSpent {
   CompileCounts compiles{};
 };
 
-struct CheckedOutput {
-  std::string name{};
-  Tolerance tolerance{};
-};
-
 struct TuneResult {
   Problem problem{};
   ProblemRecord record{};
   std::uint64_t space_size = 0;
   std::optional<std::string> stand_in{};  // Trusted for want of a reference: nothing is verified.
-  std::vector<CheckedOutput> outputs{};   // Empty if nothing had to be run.
+  std::vector<CheckedOutput> outputs{};
   bool has_fresh_inputs = true;
   std::string stopped_by{};
 

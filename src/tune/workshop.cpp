@@ -10,8 +10,9 @@ Workshop::Workshop(const CompileOptions& options)
     : compilers_(supervisor_, options), fixture_file_(create_memory_file("fixture")) {}
 
 Helper& Workshop::worker() {
-  if (!has_worker())
+  if (!has_worker()) {
     worker_ = std::make_unique<Helper>(supervisor_, Role::worker, fixture_file_.get());
+  }
   return *worker_;
 }
 
@@ -27,15 +28,17 @@ const Inventory& Workshop::inventory(Backend backend) {
 }
 
 const Toolchain& Workshop::toolchain(const DeviceInfo& device) {
-  if (!toolchains_.contains(device.id))
+  if (!toolchains_.contains(device.id)) {
     toolchains_.emplace(device.id, compilers_.toolchain(device));
+  }
   return toolchains_.at(device.id);
 }
 
 DeviceInfo Workshop::find_device(DeviceId id) {
   const auto& [devices, why_none] = inventory(id.backend);
-  if (devices.empty())
+  if (devices.empty()) {
     throw SystemError(formatted("{} is unavailable: {}", name_of(id.backend), why_none));
+  }
   if (std::cmp_greater_equal(id.index, devices.size())) {
     throw SystemError(formatted("there is no {}:{}; `burnish devices` lists those there are",
                                 name_of(id.backend), id.index));
@@ -59,8 +62,9 @@ DeviceInfo Workshop::best_device_for(std::span<const Kernel> kernels) {
       reasons.emplace_back(error.what());
     }
   }
-  if (!fallback)
+  if (!fallback) {
     throw SystemError("no device here can run these kernels: " + joined(reasons, "; "));
+  }
   return *fallback;
 }
 

@@ -46,8 +46,9 @@ std::optional<Compiled> CompilePool::find_cached(Digest key) const {
 }
 
 std::shared_ptr<const CompileJob> CompilePool::submit(Unit unit) {
-  for (; finished_.size() > results_kept_in_memory; finished_.pop_front())
+  for (; finished_.size() > results_kept_in_memory; finished_.pop_front()) {
     known_.erase(finished_.front());
+  }
   const Digest key = unit.key;
   if (const auto known = known_.find(key); known != known_.end()) {
     ++counts_.shared;

@@ -126,7 +126,7 @@ void Helper::enforce_limits(const GroupUsage& usage) {
         formatted("did not finish: ended after {}", format_time(allowed)));
   } else if (usage.resident_bytes > limits_.memory_bytes) {
     die(Death::Cause::out_of_memory,
-        formatted("used too much memory: ended at {}",
+        formatted("{}: ended at {}", out_of_memory_words,
                   format_bytes(static_cast<std::uint64_t>(limits_.memory_bytes))));
   }
 }

@@ -16,6 +16,8 @@ struct Limits {
   std::int64_t memory_bytes = std::numeric_limits<std::int64_t>::max();
 };
 
+constexpr std::string_view out_of_memory_words = "used too much memory";
+
 struct Death {
   enum class Cause : std::uint8_t { by_itself, out_of_time, out_of_memory };
 

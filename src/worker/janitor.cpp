@@ -51,8 +51,9 @@ void Janitor::require_disk_space() const {
 
 void run_janitor(const Path& folder) {
   // A signal meant for the whole job must leave us to clean up after it.
-  for (const int signal : {SIGHUP, SIGINT, SIGTERM})
+  for (const int signal : {SIGHUP, SIGINT, SIGTERM}) {
     static_cast<void>(std::signal(signal, SIG_IGN));
+  }
   std::set<pid_t> groups;
   Channel channel{Descriptor(STDIN_FILENO)};
   while (const auto message = channel.receive()) {

@@ -149,3 +149,26 @@ def test_a_candidate_leaves_nothing_for_the_next(project, option):
     )
     result = project.tune("--strategy", "exhaustive", "--jobs", "1")
     assert result.outcomes() == {0: "wrong_result", 1: "ok"}
+
+
+@pytest.mark.parametrize(
+    "mischief",
+    [
+        "omp_set_schedule(omp_sched_guided, 77);",
+        '_Pragma("omp parallel") std::fesetround(FE_UPWARD);',
+        "std::thread([] { for (;;) std::this_thread::yield(); }).detach();",
+    ],
+    ids=["schedule", "rounding", "thread"],
+)
+def test_a_candidate_leaves_no_threads_or_settings_for_the_next(project, mischief):
+    look = """omp_sched_t kind; int chunk; omp_get_schedule(&kind, &chunk); bool clean = chunk != 77;
+#pragma omp parallel reduction(&& : clean)
+clean = std::fegetround() == FE_TONEAREST;
+"""
+    project.create_modes(
+        f"{mischief} {DOUBLE}",
+        f"{look} if (clean) {DOUBLE}",
+        before="#include <omp.h>\n#include <cfenv>\n#include <thread>",
+        size=1,
+    )
+    assert project.tune("--strategy", "exhaustive", "--jobs", "1").outcomes()[1] == "ok"

@@ -45,6 +45,7 @@ MISTAKES = [
     ("MODE = [0]", 'MODE = ["1\\n#error"] #!', "may hold no line break"),
     ("MODE = [0]", '"A B" = [0] #!', "cannot be a name"),
     ("MODE = [0]", "n = [0] #!", "already taken"),
+    ("[kernel.k]", '[work]\nflops = "1 / 0" #!\n[kernel.k]', "division by zero"),
     ("MODE = [0]", STAGE, "runs once"),
     ("MODE = [0]", f"MODE = {'[' * 5000} #!", ""),
     ("MODE = [0]", f"{'a.' * 200_000}a = 1 #!", "at most 1000 parts"),

@@ -169,3 +169,26 @@ def test_a_terminal_gets_a_live_progress_line(project):
     os.close(terminal)
     assert "\r1 done, 0 failed, best " in shown or "\r2 done, 0 failed, best " in shown
     assert " left (" in shown
+
+
+def test_a_time_budget_leaves_room_for_the_final(project):
+    project.create(f"usleep(50000); {DOUBLE}", before=SLEEP, parameters=WIDE, size=1)
+    result = project.tune("--time", "5s").json
+    assert (result["stopped_by"], result["best"]["finalist"]) == ("time", True)
+
+
+def test_time_holds_while_the_space_is_counted(project):
+    parameters = "\n".join(f'{name} = "range(95)"' for name in "ABCD")
+    project.create(parameters=parameters, kernel='constraints = ["A * B * C * D == 7"]')
+    assert project.refusal("--time", "0.2s") == "stopped by time while counting the space"
+
+
+def test_a_parameter_that_nothing_uses_is_pointed_out(project):
+    parameters = "MODE = [0]\nTHREADS = [1]\nUNROL = [1]"
+    project.create(
+        "out[i] = (2 + MODE) * x[i];", parameters=parameters, kernel='threads = "THREADS"'
+    )
+    notes = [
+        line.split()[1] for line in project.tune().err.splitlines() if "changes nothing" in line
+    ]
+    assert notes == ["UNROL"]

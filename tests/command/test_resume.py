@@ -6,6 +6,7 @@ import resource
 import shutil
 import signal
 import sqlite3
+import subprocess
 import time
 from pathlib import Path
 
@@ -128,6 +129,7 @@ def test_a_changed_header_spoils_results_and_binaries(anywhere):
         ('["-Iinc"]', "#include <factor.h>"),
         ('["-include", "inc/factor.h"]', ""),
         ("[]", '#define NAME "inc/factor.h"\n#include NAME'),
+        ("""['-DNAME="inc/factor.h"']""", "#include NAME"),
         ("[]", "#define TEXT(x) #x\n#include TEXT(inc/factor.h)"),
     ],
 )
@@ -250,3 +252,46 @@ def test_a_moved_project_keeps_its_results(project, tmp_path_factory):
     project.create(before='#include "factor.h"').tune()
     project.folder = shutil.copytree(project.folder, tmp_path_factory.mktemp("moved") / "é b")
     assert project.tune().json["reused"] == 1
+
+
+def test_a_header_that_a_parameter_names_is_watched(project):
+    project.write("beside/factor.txt", "#define FACTOR 2\n")
+    parameters = """MODE = ['"beside/factor.txt"']"""
+    project.create("out[i] = FACTOR * x[i];", before="#include MODE", parameters=parameters).tune()
+    project.edit("beside/factor.txt", "2", "3")
+    assert project.tune(status=1).json["reused"] == 0
+
+
+@pytest.mark.parametrize(
+    "options", ['"-Llib", "-lmine"', '"-Wl,lib/libmine.a"', '"-l:libmine.a"', '"-lmine"']
+)
+def test_a_library_is_watched_however_it_comes_in(project, options):
+    def build_library(factor):
+        project.write("lib/g.cpp", f"float factor() {{ return {factor}; }}")
+        for command in (["c++", "-fPIC", "-c", "g.cpp"], ["ar", "rc", "libmine.a", "g.o"]):
+            subprocess.run(command, cwd=project.folder / "lib", check=True)
+
+    if "-L" not in options and "/" not in options:
+        project.environment["LIBRARY_PATH"] = str(project.folder / "lib")
+    build_library(2)
+    body = "out[i] = factor() * x[i];"
+    project.create(body, before="float factor();", kernel=f"options = [{options}]").tune()
+    build_library(3)
+    assert project.tune(status=1).outcomes() == {0: "wrong_result"}
+
+
+def test_results_are_not_reused_under_another_openmp_setting(project):
+    project.create().tune()
+    project.environment["OMP_SCHEDULE"] = "dynamic"
+    assert project.tune().json["reused"] == 0
+
+
+def test_a_timeout_stands_only_under_the_same_limit(project):
+    project.create(f"usleep(700000); {DOUBLE}", before="#include <unistd.h>", size=1)
+    assert project.tune("--timeout", "50ms", status=1).outcomes() == {0: "timeout"}
+    assert project.tune("--timeout", "50ms", status=1).json["reused"] == 1
+    with project.start(*project.tune_arguments()) as process:
+        wait_until(lambda: stored(project) == 2)
+        process.terminate()
+        process.communicate()
+    assert project.query("SELECT outcome FROM trials ORDER BY id") == [("timeout",), ("ok",)]

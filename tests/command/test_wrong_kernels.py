@@ -199,3 +199,77 @@ def test_a_broken_stand_in_is_an_error(project, kind, body, words):
         buffers=BUFFERS.replace("f32", kind[0] + "32"),
     )
     assert words in project.refusal()
+
+
+@pytest.mark.parametrize("rate", ["1e-2f", "1e-5f"])
+def test_a_small_update_in_place_must_be_made(anywhere, rate):
+    update = f"out[i] -= {rate} * x[i];"
+    buffers = BUFFERS.replace('"write"', '"readwrite"')
+    rounded_once = f"out[i] = out[i] - (double){rate} * x[i];"
+    wrong_sign = update.replace("-=", "+=")
+    anywhere.create_modes(update, "", wrong_sign, reference=rounded_once, buffers=buffers)
+    assert anywhere.tune().outcomes() == {0: "ok", 1: "wrong_result", 2: "wrong_result"}
+
+
+def test_a_tolerance_that_would_pass_no_change_is_refused(project):
+    project.create(
+        reference="out[i] -= 1e-4f * x[i];",
+        buffers=BUFFERS.replace('"write"', '"readwrite"'),
+        top="tolerance = { absolute = 1e-3 }",
+    )
+    assert "would pass a kernel that leaves 'out' unchanged" in project.refusal()
+
+
+def test_finding_the_answer_already_there_saves_no_time(project):
+    project.create_modes(
+        f"usleep(2000); {DOUBLE}",
+        f"if (out[i] != 2 * x[i]) {{ usleep(20000); {DOUBLE} }}",
+        before="#include <unistd.h>",
+        size=1,
+    )
+    assert project.tune("--set", "MODE=1").json["best"]["time_ms"] >= 20
+
+
+def test_zeros_do_not_pass_in_a_column_major_output(project):
+    tiny = "out[i] = i < n / 4 ? 1e-9f * x[i] : x[i];"
+    buffers = BUFFERS.replace('["n"], access', "[400, 250], strides = [1, 400], access")
+    wrong = "out[i] = i < n / 4 ? 0 : x[i];"
+    project.create_modes(tiny, wrong, reference=tiny, buffers=buffers, size=100_000)
+    assert project.tune().outcomes() == {0: "ok", 1: "wrong_result"}
+
+
+@pytest.mark.parametrize("seed", range(4, 7))
+def test_a_running_sum_in_another_order_passes(project, seed):
+    def scan(kind):
+        return f"if (i == 0) {{ {kind} s = 0; for (long j = 0; j < n; ++j) out[j] = s += x[j]; }}"
+
+    top = f"seed = {seed}"
+    project.create(scan("double"), reference=scan("float"), size=4_000_000, top=top)
+    assert project.tune().outcomes() == {0: "ok"}
+
+
+def test_cancellation_among_large_values_passes(project):
+    def rows(kind):
+        return f"{kind} s = i < 25600 ? 1e5 : 1; out[i] = s * x[i] * 3 - s * x[n - 1 - i] * 3;"
+
+    project.create(rows("float"), reference=rows("double"))
+    assert project.tune().outcomes() == {0: "ok"}
+
+
+@pytest.mark.parametrize(
+    ("body", "words"),
+    [
+        ("out[i] = 1 / 2 * x[i];", "all of 'out' is expected to be zero"),
+        ("out[i] = i % 4 ? x[i] : 1e-6f * x[i];", "of 'out' is within the tolerance of zero"),
+    ],
+)
+def test_a_check_that_proves_little_says_so_every_time(project, body, words):
+    project.create(body, reference=body)
+    assert words in project.summary()
+    assert words in project.summary()
+
+
+def test_a_reference_of_nothing_but_nan_is_an_error(project):
+    assert (
+        "expected to be NaN" in project.create(reference='out[i] = __builtin_nanf("");').refusal()
+    )

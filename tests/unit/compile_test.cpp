@@ -17,8 +17,9 @@ std::string live_names(std::string_view text, const Macros& macros) {
   const TemporaryFolder folder;
   folder.write("uses_b.h", "int b = B;");
   std::string names;
-  for (const auto& [name, value] : tree_of(folder, text).macros_that_matter(macros, ""))
+  for (const auto& [name, value] : tree_of(folder, text).macros_that_matter(macros, "")) {
     names += name;
+  }
   return names;
 }
 

@@ -54,8 +54,9 @@ TEST(Layout, RunsVisitEveryElementInOrder) {
       for (std::size_t at = 0; at < length; ++at) visited.push_back(offset + at);
     });
     ASSERT_EQ(visited.size(), layout.count());
-    for (std::size_t index = 0; index < visited.size(); ++index)
+    for (std::size_t index = 0; index < visited.size(); ++index) {
       ASSERT_EQ(visited[index], layout.offset_of(index));
+    }
     const std::set distinct(visited.begin(), visited.end());
     EXPECT_TRUE(distinct.size() == visited.size() || layout.may_overlap());
     EXPECT_TRUE(distinct.size() == layout.extent() || layout.has_gaps());

@@ -91,8 +91,9 @@ TEST_P(DeviceContract, FillsRowsOfEveryWidth) {
     fill_all(device(), span, {.type = ElementType::u8});
     device().fill(span, {.offset = 1, .length = 3, .rows = 4, .pitch = 7}, value);
     std::vector<std::byte> expected(span.bytes);
-    for (std::size_t at = 0; at < 12; ++at)
+    for (std::size_t at = 0; at < 12; ++at) {
       std::memcpy(&expected[(1 + at / 3 * 7 + at % 3) * size], value.data(), size);
+    }
     EXPECT_EQ(read<std::byte>(span), expected) << name_of(type);
   }
 }
@@ -192,8 +193,9 @@ TEST_P(DeviceContract, ScreensPassOnlyWhatIsRight) {
     EXPECT_EQ(output.passes_with(last, 1), type != i64);
     EXPECT_FALSE(output.passes_with(last, 3));
     EXPECT_FALSE(output.passes_with(0, NAN));
-    for (const std::ptrdiff_t outside : {-1L, 50L, last + 1})
+    for (const std::ptrdiff_t outside : {-1L, 50L, last + 1}) {
       EXPECT_FALSE(output.passes_with(outside, 1)) << outside;
+    }
   }
 }
 

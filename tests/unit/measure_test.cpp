@@ -46,8 +46,9 @@ TEST(Compare, NanAndInfinityMatchOnlyTheirLike) {
 
 std::size_t samples_taken(double each_ms, const SamplingPlan& plan, double checked_ms) {
   Samples samples;
-  while (!has_enough_samples(samples, plan, Milliseconds(checked_ms)))
+  while (!has_enough_samples(samples, plan, Milliseconds(checked_ms))) {
     samples.milliseconds.push_back(each_ms);
+  }
   return samples.milliseconds.size();
 }
 
@@ -56,18 +57,20 @@ TEST(Sampling, SpendsLeastOnTheSlowest) {
   EXPECT_EQ(samples_taken(10, plan, 10), 1U);
   EXPECT_EQ(samples_taken(10, plan, 1), 3U);  // That sample may have been unlucky.
   EXPECT_EQ(samples_taken(1.5, plan, 1.5), 3U);
-  EXPECT_EQ(samples_taken(1.01, plan, 1), 15U);
+  EXPECT_EQ(samples_taken(1.01, plan, 1), 7U);
   EXPECT_EQ(samples_taken(10, {.exact_count = 4}, 10), 4U);
 }
 
 TEST(Final, TakesTheCloseOnesAndTheDefault) {
   Tally tally;
   std::int64_t id = 0;
-  for (const double time : {5.0, 1.1, 1.0, 1.3, 1.12, 1.05})
+  for (const double time : {5.0, 1.1, 1.0, 1.3, 1.12, 1.05}) {
     tally.add({.samples = {{time}}, .id = ++id});
+  }
   std::vector<std::int64_t> ids;
-  for (const Trial& trial : choose_finalists(tally, Trial{.samples = {{5.0}}, .id = 1}))
+  for (const Trial& trial : choose_finalists(tally, Trial{.samples = {{5.0}}, .id = 1})) {
     ids.push_back(trial.id);
+  }
   EXPECT_EQ(ids, (std::vector<std::int64_t>{3, 6, 2, 5, 1}));
 }
 

@@ -76,8 +76,9 @@ TEST(Strategies, AskForEverythingOnceWithoutBeingTold) {
 
 TEST(Permutation, StartsAnywhereWithEqualChance) {
   std::array<int, 10> firsts{};
-  for (std::uint64_t seed = 0; seed < 10'000; ++seed)
+  for (std::uint64_t seed = 0; seed < 10'000; ++seed) {
     ++firsts.at(Permutation(firsts.size(), seed).at(0));
+  }
   for (const int count : firsts) EXPECT_NEAR(count, 1000, 130);
 }
 

@@ -49,8 +49,9 @@ inline testing::AssertionResult throws_saying(const std::function<void()>& actio
   try {
     action();
   } catch (const std::exception& error) {
-    if (std::string_view(error.what()).find(words) != std::string_view::npos)
+    if (std::string_view(error.what()).find(words) != std::string_view::npos) {
       return testing::AssertionSuccess();
+    }
     return testing::AssertionFailure() << "it said: " << error.what();
   }
   return testing::AssertionFailure() << "nothing was thrown";

@@ -8,13 +8,13 @@
 
 #include "core/format.hpp"
 #include "device/argument_pack.hpp"
+#include "device/cpu/openmp.hpp"
 #include "device/host.hpp"
 
 namespace burnish {
 namespace {
 
 using Entry = void (*)(void* const*);
-using SetThreads = void (*)(int);
 
 class CpuMemory final : public Memory {
  public:
@@ -31,7 +31,7 @@ std::byte* address_of(Span span) {
 
 struct CpuFunction final : Function {
   Entry entry = nullptr;
-  SetThreads set_threads = nullptr;  // Null if the code does not use OpenMP.
+  const OpenMpRuntime* openmp = nullptr;  // Null if the code does not use it.
 };
 
 class CpuModule final : public Module {
@@ -42,14 +42,7 @@ class CpuModule final : public Module {
     if (handle_ == nullptr) throw DeviceError(::dlerror());
     std::fesetenv(
         FE_DFL_ENV);  // Code built with -ffast-math may turn on flush-to-zero as it loads.
-
-    // The OpenMP runtime's threads outlive the kernel, so the runtime must too.
-    void* set_threads = ::dlsym(handle_, "omp_set_num_threads");
-    Dl_info runtime{};
-    if (set_threads != nullptr && ::dladdr(set_threads, &runtime) != 0) {
-      ::dlopen(runtime.dli_fname, RTLD_NOW | RTLD_NOLOAD | RTLD_NODELETE);
-    }
-    set_threads_ = reinterpret_cast<SetThreads>(set_threads);
+    openmp_ = OpenMpRuntime::behind(handle_);
   }
 
   ~CpuModule() override {
@@ -62,7 +55,7 @@ class CpuModule final : public Module {
   Function& function(const std::string& name) override {
     CpuFunction& function = functions_[name];
     function.entry = reinterpret_cast<Entry>(::dlsym(handle_, name.c_str()));
-    function.set_threads = set_threads_;
+    function.openmp = openmp_;
     if (function.entry == nullptr) throw DeviceError(formatted("the binary has no {}", name));
     return function;
   }
@@ -70,7 +63,7 @@ class CpuModule final : public Module {
  private:
   Descriptor file_;
   void* handle_ = nullptr;
-  SetThreads set_threads_ = nullptr;
+  const OpenMpRuntime* openmp_ = nullptr;
   std::map<std::string, CpuFunction> functions_;
 };
 
@@ -104,8 +97,8 @@ class CpuDevice final : public Device {
   void launch(Function& function, const Geometry& geometry,
               std::span<const Argument> arguments) noexcept override {
     const auto& target = static_cast<CpuFunction&>(function);
-    if (target.set_threads != nullptr) {
-      target.set_threads(static_cast<int>(std::min(geometry.threads, info_.cores)));
+    if (target.openmp != nullptr) {
+      target.openmp->set_threads(static_cast<int>(std::min(geometry.threads, info_.cores)));
     }
     target.entry(arguments_.pack(
         arguments, [](Span span) { return reinterpret_cast<std::uintptr_t>(address_of(span)); }));
@@ -121,6 +114,7 @@ class CpuDevice final : public Device {
 
   // A kernel's rounding mode must not reach our checks or the next kernel.
   void wait() override { std::fesetenv(FE_DFL_ENV); }
+  void forget_kernels() override { OpenMpRuntime::reset_all(); }
 
  private:
   DeviceInfo info_;

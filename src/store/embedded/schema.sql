@@ -9,7 +9,8 @@ CREATE TABLE problems (
   driver       TEXT NOT NULL,
   compiler     TEXT NOT NULL,
   cache        TEXT NOT NULL,
-  verified     INTEGER NOT NULL
+  verified     INTEGER NOT NULL,
+  outputs      TEXT NOT NULL DEFAULT '[]'
 );
 
 CREATE TABLE trials (

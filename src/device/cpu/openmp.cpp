@@ -1,0 +1,50 @@
+#include "device/cpu/openmp.hpp"
+
+#include <dlfcn.h>
+
+#include <map>
+
+namespace burnish {
+namespace {
+
+template <class Signature>
+Signature* find(void* library, const char* name) {
+  return reinterpret_cast<Signature*>(::dlsym(library, name));
+}
+
+std::map<void*, OpenMpRuntime>& runtimes() {
+  static std::map<void*, OpenMpRuntime> by_handle;
+  return by_handle;
+}
+
+}  // namespace
+
+const OpenMpRuntime* OpenMpRuntime::behind(void* library) {
+  const void* sign = ::dlsym(library, "omp_pause_resource_all");  // From OpenMP 5.
+  Dl_info file{};
+  if (sign == nullptr || ::dladdr(sign, &file) == 0) return nullptr;
+  void* runtime = ::dlopen(file.dli_fname, RTLD_NOW | RTLD_NOLOAD | RTLD_NODELETE);
+  return &runtimes().try_emplace(runtime, runtime).first->second;
+}
+
+void OpenMpRuntime::reset_all() {
+  for (const auto& [handle, runtime] : runtimes()) runtime.reset();
+}
+
+OpenMpRuntime::OpenMpRuntime(void* library)
+    : library_(library),
+      set_threads_(find<void(int)>(library, "omp_set_num_threads")),
+      is_dynamic_(find<int()>(library, "omp_get_dynamic")()),
+      active_levels_(find<int()>(library, "omp_get_max_active_levels")()) {
+  find<void(int*, int*)>(library, "omp_get_schedule")(&schedule_, &chunk_);
+}
+
+void OpenMpRuntime::reset() const {
+  constexpr int pause_hard = 2;
+  find<int(int)>(library_, "omp_pause_resource_all")(pause_hard);
+  find<void(int, int)>(library_, "omp_set_schedule")(schedule_, chunk_);
+  find<void(int)>(library_, "omp_set_dynamic")(is_dynamic_);
+  find<void(int)>(library_, "omp_set_max_active_levels")(active_levels_);
+}
+
+}  // namespace burnish

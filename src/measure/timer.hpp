@@ -1,0 +1,37 @@
+// Takes a loaded candidate's samples, on the first set of inputs.
+#pragma once
+
+#include "measure/candidate.hpp"
+#include "measure/sampling.hpp"
+
+namespace burnish {
+
+enum class CacheState : std::uint8_t { warm, cold };
+
+class Timer {
+ public:
+  // Borrows the rig and the expectations.
+  Timer(Rig& rig, std::span<const Expectation> expectations, CacheState cache);
+
+  // The outputs start from high poison, and are left as the last run wrote them.
+  Samples sample(LoadedCandidate& candidate, const SamplingPlan& plan, Seconds checked_run);
+
+ private:
+  enum class Outputs : std::uint8_t { poisoned, as_left };
+
+  Seconds run(LoadedCandidate& candidate, Outputs outputs, int repeats = 1);
+  Samples sample_in_cache(LoadedCandidate& candidate, const SamplingPlan& plan,
+                          Seconds checked_run);
+  Samples sample_from_poison(LoadedCandidate& candidate, const SamplingPlan& plan,
+                             Seconds checked_run);
+  void evict(const LoadedCandidate& candidate);
+
+  Rig* rig_;
+  std::span<const Expectation> expectations_;
+  CacheState cache_;
+  std::unique_ptr<Memory> eviction_memory_;
+  Span eviction_span_;
+  std::optional<Stopwatch> since_last_use_;
+};
+
+}  // namespace burnish
