@@ -102,6 +102,7 @@ Verdict Bench::inspect_timed_runs(Slot& slot) {
 
 Measurement Bench::recheck(std::size_t slot) {
   Measurement result = attempt(slot, [&](Slot& loaded, Measurement& measurement) {
+    rig_.device().forget_kernels();  // Or idle OpenMP threads would spin on the compilers' cores.
     measurement.verdict = inspect_timed_runs(loaded);
     if (!measurement.verdict.is_ok()) return;
     measurement.verdict =

@@ -27,15 +27,17 @@ CompilePool::CompilePool(Supervisor& supervisor, const CompileOptions& options)
   supervisor.on_wake([this] { advance(); });
 }
 
-Helper& CompilePool::helper_in(Slot& slot) {
+Helper& CompilePool::helper_in(Slot& slot, const DeviceInfo& device) {
+  const Role role = device.id.backend == Backend::cuda ? Role::cuda_compiler : Role::compiler;
   if (!slot.helper || !slot.helper->is_alive() || slot.jobs_done >= jobs_per_process) {
-    slot = {.helper = std::make_unique<Helper>(*supervisor_, Role::compiler), .job = nullptr};
+    slot = {.helper = std::make_unique<Helper>(*supervisor_, role), .job = nullptr};
   }
   return *slot.helper;
 }
 
 Toolchain CompilePool::toolchain(const DeviceInfo& device) {
-  Answer answer = helper_in(slots_.front()).call(DescribeToolchain{device}, {.time = Seconds(60)});
+  Answer answer =
+      helper_in(slots_.front(), device).call(DescribeToolchain{device}, {.time = Seconds(60)});
   return std::get<Toolchain>(reply_in(std::move(answer), "the compiler"));
 }
 
@@ -89,7 +91,7 @@ void CompilePool::advance() {
       if (auto answer = slot.helper->take_answer()) finish(slot, std::move(*answer));
     }
     if (slot.job || queue_.empty()) continue;
-    helper_in(slot).send(queue_.front()->unit, limits_);
+    helper_in(slot, queue_.front()->unit.device).send(queue_.front()->unit, limits_);
     slot.job = std::move(queue_.front());
     slot.paused = {};
     queue_.pop_front();

@@ -55,7 +55,7 @@ class CompilePool : public Pinned {
   };
 
   void advance();
-  Helper& helper_in(Slot& slot);
+  Helper& helper_in(Slot& slot, const DeviceInfo& device);
   void finish(Slot& slot, Answer answer);
   std::optional<Compiled> find_cached(Digest key) const;
 

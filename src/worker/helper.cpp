@@ -28,8 +28,8 @@ std::map<std::string, std::string> variables_for(Role role, const Path& folder) 
       // that lasted longer would miss changes to headers.
       {"CUDA_CACHE_PATH", folder / "nvidia"},
       {"CUDA_LAUNCH_BLOCKING", "0"}};  // Or a launch would wait at the timing gate for ever.
-  if (role == Role::compiler && !environment_value("GLIBC_TUNABLES")) {
-    // Compilers allocate and free a great deal: let them keep their pages, and use large ones.
+  if (role == Role::cuda_compiler && !environment_value("GLIBC_TUNABLES")) {
+    // NVRTC allocates and frees a great deal: let it keep its pages, and use large ones.
     variables["GLIBC_TUNABLES"] =
         "glibc.malloc.hugetlb=1:glibc.malloc.top_pad=16777216:glibc.malloc.tcache_count=1000:"
         "glibc.malloc.trim_threshold=268435456:glibc.malloc.mmap_threshold=33554432";
@@ -57,7 +57,7 @@ Helper::Helper(Supervisor& supervisor, Role role, int fixture_file)
       heartbeat_(sizeof(Heartbeat), PROT_READ, MAP_SHARED, heartbeat_file_.get()) {
   Janitor& janitor = supervisor.janitor();
   auto [ours, theirs] = Channel::create();
-  Command command = janitor.helper_command(role == Role::compiler ? "compiler" : "worker");
+  Command command = janitor.helper_command(role == Role::worker ? "worker" : "compiler");
   command.variables = variables_for(role, janitor.folder());
   command.descriptors = {{STDERR_FILENO, errors_.get()},
                          {helper_socket, theirs.get()},

@@ -9,7 +9,11 @@ namespace burnish {
 
 class Supervisor;
 
-enum class Role : std::uint8_t { compiler, worker };
+enum class Role : std::uint8_t {
+  compiler,
+  cuda_compiler,
+  worker
+};  // Either compiler takes any unit.
 
 struct Limits {
   Seconds time{600};
