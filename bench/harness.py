@@ -4,7 +4,9 @@ import json
 import os
 import subprocess
 import tempfile
+import threading
 import time
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -30,10 +32,12 @@ class Shape:
 class Run:
     result: dict[str, Any]
     seconds: float  # From starting the process to its exit.
-    peak_mib: float  # Of the tuner or any one of its children.
 
 
-def tune(recipe: Path, flags: list[str], cache: Path) -> Run:
+def tune(
+    recipe: Path, flags: list[str], cache: Path, watch: Callable[[int], None] | None = None
+) -> Run:
+    """`watch` runs on a thread of its own, and gets the tuner's process id."""
     with tempfile.TemporaryDirectory() as folder:
         output = Path(folder) / "result.json"
         command = [BURNISH, "tune", str(recipe), "--json", f"--store={folder}/store.db", *flags]
@@ -43,12 +47,13 @@ def tune(recipe: Path, flags: list[str], cache: Path) -> Run:
             process = subprocess.Popen(
                 command, stdout=stream, stderr=subprocess.DEVNULL, env=environment
             )
-            _, status, usage = os.wait4(process.pid, 0)
+            if watch:
+                threading.Thread(target=watch, args=[process.pid], daemon=True).start()
+            process.wait()
             seconds = time.perf_counter() - start
-        process.returncode = os.waitstatus_to_exitcode(status)
         if process.returncode != 0:
             raise RuntimeError(f"burnish failed: {output.read_text()[:2000]}")
-        return Run(json.loads(output.read_text()), seconds, usage.ru_maxrss / 1024)
+        return Run(json.loads(output.read_text()), seconds)
 
 
 def cuda_launch(parameters: Parameters, shape: Shape) -> tuple[int, int]:

@@ -1,7 +1,10 @@
 """What a trial costs when compiling is free, and whether memory grows with the trials."""
 
 import argparse
+import contextlib
+import functools
 import tempfile
+import time
 from pathlib import Path
 
 from harness import tune
@@ -29,6 +32,23 @@ VARIANT = "range({binaries})"
 """
 
 
+def resident_mib(tuner: int) -> float:
+    """Of the tuner and its helpers together."""
+    kib = 0
+    for path in Path("/proc").glob("[0-9]*/status"):
+        with contextlib.suppress(OSError):
+            fields = dict(line.split(":", 1) for line in path.read_text().splitlines())
+            if tuner in (int(fields["Pid"]), int(fields["PPid"])):
+                kib += int(fields.get("VmRSS", "0").split()[0])
+    return kib / 1024
+
+
+def record_memory(readings: list[float], tuner: int) -> None:
+    while Path(f"/proc/{tuner}").exists():
+        readings.append(resident_mib(tuner))
+        time.sleep(0.25)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("device", choices=KERNELS)
@@ -49,12 +69,14 @@ def main() -> None:
 
         lines = []
         for trials in arguments.trials:
-            run = tune(recipe, [*flags, f"--trials={trials}"], folder / "cache")
+            readings: list[float] = []
+            watch = functools.partial(record_memory, readings)
+            run = tune(recipe, [*flags, f"--trials={trials}"], folder / "cache", watch)
             outcomes = [trial["outcome"] for trial in run.result["trials"]]
             if run.result["compiled"] > 0 or outcomes != ["ok"] * trials:
                 raise RuntimeError("the cache was not warm, or a trial failed")
-            lines.append(f"{trials:>8} {1000 * run.seconds / trials:>12.3f} {run.peak_mib:>10.1f}")
-    print(f"{run.result['device']['name']}, the whole command's time and largest process")
+            lines.append(f"{trials:>8} {1000 * run.seconds / trials:>12.3f} {max(readings):>10.1f}")
+    print(f"{run.result['device']['name']}, the whole command's time and memory")
     print("  trials   ms a trial   peak MiB", *lines, sep="\n")
 
 

@@ -137,13 +137,15 @@ class CppCompiler final : public Compiler {
     constexpr int most_precompiled = 8;  // Each takes tens of megabytes.
     if (unit.leading_headers.empty()) return {};
     const std::string name = Hasher().add(unit.leading_headers, unit.options, paths).digest().hex();
-    const Path common_header = folders_.common / name / "leading.hpp";
+    const Path shelf = folders_.common / "headers";
+    fs::create_directory(shelf);
+    const Path common_header = shelf / name / "leading.hpp";
     const Path precompiled = common_header.string() + ".gch";
     const std::string text = include_lines(unit.leading_headers);
 
-    if (!seen_headers_.insert(name).second && precompiled_count_ < most_precompiled &&
+    if (!seen_headers_.insert(name).second &&
+        std::distance(fs::directory_iterator(shelf), {}) < most_precompiled &&
         fs::create_directory(common_header.parent_path())) {
-      ++precompiled_count_;
       write_file(common_header, text);
       const Path partial = folders_.own / "partial.gch";
       const Arguments files{"-x", "c++-header",    "-c", common_header.string(),
@@ -163,7 +165,6 @@ class CppCompiler final : public Compiler {
   Path program_;
   std::set<std::string> needs_all_libraries_;
   std::set<std::string> seen_headers_;
-  int precompiled_count_ = 0;
 };
 
 }  // namespace

@@ -1,5 +1,6 @@
 #include "worker/janitor.hpp"
 
+#include <sys/statvfs.h>
 #include <unistd.h>
 
 #include <csignal>
@@ -12,8 +13,24 @@
 
 namespace burnish {
 
+namespace {
+
+// PoCL syncs every file that it unpacks, which on a disk is half the cost of a small trial.
+Path temporary_root() {
+  if (const auto chosen = environment_value("TMPDIR")) return std::filesystem::absolute(*chosen);
+  constexpr const char* in_memory = "/dev/shm";
+  constexpr std::uint64_t ample_bytes = std::uint64_t{4} << 30;
+  struct statvfs volume{};
+  const bool is_usable = ::access(in_memory, W_OK) == 0 && ::statvfs(in_memory, &volume) == 0 &&
+                         (volume.f_flag & ST_NOEXEC) == 0 &&
+                         volume.f_bavail * volume.f_frsize >= ample_bytes;
+  return is_usable ? in_memory : "/tmp";
+}
+
+}  // namespace
+
 Janitor::Janitor() {
-  const Path parent = std::filesystem::absolute(environment_value("TMPDIR").value_or("/tmp"));
+  const Path parent = temporary_root();
   std::string name = parent / "burnish-XXXXXX";
   if (::mkdtemp(name.data()) == nullptr) throw_errno("create a folder in " + parent.string());
   folder_ = name;
