@@ -52,8 +52,10 @@ void require_declared(const std::string& entry, const SourceTree& tree, const St
   std::string name = entry.substr(0, entry.find('<'));
   name = trimmed(name.substr(name.rfind(':') + 1));
   if (is_identifier(name) && tree.may_declare(name)) return;
+  std::vector<std::string> known = tree.words();
+  std::erase_if(known, std::not_fn(is_identifier));
   throw InputError(stage.entry_where, formatted("in {}: {}", stage.source.path.filename().string(),
-                                                unknown_name("entry", name, tree.words())));
+                                                unknown_name("entry", name, known)));
 }
 
 std::size_t position_of(std::vector<std::string>& items, const std::string& item) {

@@ -130,7 +130,8 @@ void add_line(std::span<const std::string_view> lexemes, std::vector<SourceLine>
 }  // namespace
 
 std::vector<SourceLine> scan_source(std::string_view text) {
-  const std::string spliced = replaced(replaced(std::string(text), "\\\r\n", ""), "\\\n", "");
+  const std::string spliced =
+      replaced(replaced(replaced(std::string(text), "\r\n", "\n"), "\r", "\n"), "\\\n", "");
   std::vector<SourceLine> lines;
   for (std::string_view rest = spliced; !rest.empty();) {
     const Lexemes lexemes = take_line(rest);

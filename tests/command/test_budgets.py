@@ -117,12 +117,6 @@ def test_the_cache_state_is_part_of_the_key(anywhere):
     assert (result["cache"], result["reused"]) == (other, 0)
 
 
-def test_launch_latency_stays_out_of_device_time(cuda):
-    best = cuda.create(size=1).tune("--cache", "warm").json["best"]
-    # The gate hides the host's part, which also varies far more than the device's.
-    assert 0 < best["time_ms"] < 0.008
-
-
 def test_no_compiler_runs_while_the_cpu_is_timed(project):
     # Each call notes whether a compiler of this run can be scheduled; timed calls come in between
     # the first and the last of a trial.

@@ -39,6 +39,7 @@ TEST(SourceTree, KeepsOnlyMacrosThatCanReachTheCode) {
            {"auto s = R\"(/*)\"; int b = B; auto t = \"*/\";", "B"},
            {"int n = 1'000 + B; char c = '\"'; int a = A;", "AB"},
            {"#if \\\r\n A\r\nB\r\n#endif\r\n", "A"},
+           {"// old Mac\rint b = B;\r", "B"},
            {"#define NAME \"uses_b.h\"\n#include NAME", "ABC_2"}}) {
     EXPECT_EQ(live_names(text, macros), names) << text;
   }

@@ -2,6 +2,7 @@
 #include <cmath>
 #include <cstring>
 #include <numeric>
+#include <thread>
 
 #include "compile/compiler.hpp"
 #include "device/backends.hpp"
@@ -129,6 +130,14 @@ TEST_P(DeviceContract, LaunchesAndTimesWhatItsCompilerBuilt) {
   std::vector<int> expected(66, 10 - 3 * 3000);
   expected.front() = expected.back() = 10;
   EXPECT_EQ(read<int>(whole.part(4092, 264)), expected);
+
+  // However late the host is with a launch, that is not the device's time.
+  if (device().info().id.backend == Backend::cpu) return;
+  const auto dawdle = [&] {
+    std::this_thread::sleep_for(Milliseconds(500));
+    launch();
+  };
+  EXPECT_LT(device().time(dawdle), Milliseconds(400));
 }
 
 TEST_P(DeviceContract, RefusesMoreMemoryThanItHasAndCarriesOn) {
