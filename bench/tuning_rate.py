@@ -73,13 +73,15 @@ def main() -> None:
         bias = sum(compile_ms[str(each)] for each in sample) / len(sample)
         bias /= sum(compile_ms.values()) / len(listed)
         source = (recipe.parent / SOURCES[arguments.device]).read_text()
-        theirs = max(
-            peer.rate(language, source, shape, sample, folder / language)
-            for language in PEER_LANGUAGES[arguments.device]
-        )
+        rates = []
+        for language in PEER_LANGUAGES[arguments.device]:
+            try:
+                rates.append(peer.rate(language, source, shape, sample, folder / language))
+            except ValueError as error:  # Its CuPy route cannot read some cards' UUIDs.
+                print(f"  Kernel Tuner ({language}) failed: {error}")
     if len(sample) < len(listed):
         print(f"  The sample compiles in {bias:.2f} of the list's mean time; that is divided out")
-    theirs *= bias
+    theirs = max(rates) * bias
     print(f"  Burnish {ours:.2f}/s, Kernel Tuner {theirs:.2f}/s: {ours / theirs:.2f} times")
 
 

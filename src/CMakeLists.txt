@@ -14,7 +14,8 @@ burnish_layer(tune USES worker search store)
 burnish_layer(cli USES tune EMBED recipe.toml reference.cpp kernel.cpp kernel.cu kernel.cl)
 
 target_link_libraries(burnish_core PUBLIC ${CMAKE_DL_LIBS})
-target_link_libraries(burnish_store PRIVATE SQLite::SQLite3)
+target_link_libraries(burnish_store PRIVATE ${SQLite3_LIBRARIES})
+target_include_directories(burnish_store SYSTEM PRIVATE ${SQLite3_INCLUDE_DIRS})
 
 add_executable(burnish cli/main.cpp)
 target_link_libraries(burnish PRIVATE burnish_cli)

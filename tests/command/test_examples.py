@@ -42,6 +42,7 @@ def test_the_reduction(anywhere):
 
 
 def test_devices_says_why_a_backend_is_unavailable(project):
+    project.environment.pop("OCL_ICD_FILENAMES", None)
     project.environment |= {"OCL_ICD_VENDORS": str(project.folder), "CXX": "no-such-compiler"}
     reasons = {
         u["backend"]: u["reason"] for u in project.run("devices", "--json").json["unavailable"]
