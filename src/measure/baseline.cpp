@@ -1,5 +1,7 @@
 #include "measure/baseline.hpp"
 
+#include <sys/mman.h>
+
 #include <algorithm>
 #include <cmath>
 #include <cstring>
@@ -113,10 +115,55 @@ class OutputStudy {
     }
     const double smallest_step = traits.smallest_normal * traits.epsilon;
     const double absolute = peak_ > 0 ? std::max(relative * magnitude, 2 * smallest_step) : 0;
-    return {.absolute = absolute,
-            .relative = relative,
-            .narrowest_absolute = std::min(absolute, narrowest_),
-            .is_derived = true};
+    Tolerance tolerance{.absolute = absolute,
+                        .relative = relative,
+                        .narrowest_absolute = std::min(absolute, narrowest_),
+                        .is_derived = true,
+                        .channel_absolute = find_tiny_channels(absolute)};
+    for (const double channel : tolerance.channel_absolute)
+      tolerance.narrowest_absolute = std::min(tolerance.narrowest_absolute, channel);
+    return tolerance;
+  }
+
+  // About 64 blocks, spread evenly.
+  void for_some_blocks(
+      const std::function<void(std::size_t offset, std::size_t length)>& visit) const {
+    const std::size_t stride = buffer_.layout.count() / (64 * comparison_block) + 1;
+    std::size_t blocks = 0;
+    for_each_block(buffer_.layout, [&](std::size_t offset, std::size_t length) {
+      if (blocks++ % stride == 0) visit(offset, length);
+    });
+  }
+
+  // Of the ways to read the output as interleaved channels, that in which most are tiny.
+  std::vector<double> find_tiny_channels(double absolute) const {
+    constexpr std::size_t most_channels = 16;
+    std::vector<std::pair<std::size_t, double>> sample;
+    for_some_blocks([&](std::size_t offset, std::size_t length) {
+      for (std::size_t at = offset; at < offset + length; ++at) {
+        const auto value =
+            static_cast<double>(decode(buffer_.type, expected(0) + at * size_of(buffer_.type)));
+        if (value != 0 && std::isfinite(value)) sample.emplace_back(at, std::abs(value));
+      }
+    });
+    std::vector<double> best;
+    std::size_t most_narrowed = 0;
+    for (std::size_t count = 2; count <= most_channels; ++count) {
+      std::vector<BlockScale> channels(count);
+      for (const auto& [offset, magnitude] : sample) {
+        channels[offset % count].peak = std::max(channels[offset % count].peak, magnitude);
+        ++channels[offset % count].nonzeros;
+      }
+      std::vector<double> bounds;
+      std::size_t narrowed = 0;
+      for (const BlockScale& channel : channels) {
+        bounds.push_back(widest_absolute_for(buffer_.type, channel));
+        if (bounds.back() < absolute) narrowed += channel.nonzeros;
+      }
+      if (narrowed > most_narrowed) best = bounds;
+      most_narrowed = std::max(most_narrowed, narrowed);
+    }
+    return best;
   }
 
   // Where zeros, or no change, are the very answer, no tolerance is to blame.
@@ -156,18 +203,16 @@ class OutputStudy {
     if (is_never_changed()) {
       return formatted("'{}' is expected not to change: is that meant?", buffer_.name);
     }
-    const std::vector<std::byte> zeros(comparison_block * size_of(buffer_.type));
-    const std::size_t stride = buffer_.layout.count() / (64 * comparison_block) + 1;
-    std::size_t blocks = 0;
+    const Mapping zeros(buffer_.bytes(), PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1);
     std::size_t nonzeros = 0;
     std::size_t caught = 0;
-    for_each_block(buffer_.layout, [&](std::size_t offset, std::size_t length) {
-      if (blocks++ % stride != 0) return;
-      const std::byte* block = expected(0) + offset * size_of(buffer_.type);
-      nonzeros += scale_of(buffer_.type, block, length).nonzeros;
-      caught += compare({.type = buffer_.type, .layout = Layout::row_major({length})}, zeros.data(),
-                        block, tolerance)
-                    .count;
+    for_some_blocks([&](std::size_t offset, std::size_t length) {
+      nonzeros +=
+          scale_of(buffer_.type, expected(0) + offset * size_of(buffer_.type), length).nonzeros;
+      Mismatch mismatch;
+      compare_block(buffer_.type, zeros.bytes().data(), expected(0), offset, length, tolerance,
+                    mismatch);
+      caught += mismatch.count;
     });
     if (caught * 10 >= nonzeros * 9) return "";
     return formatted(

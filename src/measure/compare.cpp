@@ -116,29 +116,36 @@ void for_each_block(const Layout& layout,
   });
 }
 
+void compare_block(ElementType type, const std::byte* got, const std::byte* want, std::size_t start,
+                   std::size_t length, const Tolerance& tolerance, Mismatch& mismatch) {
+  const std::size_t size = size_of(type);
+  const std::byte* block = want + start * size;
+  if (std::memcmp(got + start * size, block, length * size) == 0 ||
+      is_clearly_close(type, got + start * size, block, length, tolerance)) {
+    return;
+  }
+  const double block_absolute = absolute_for(type, block, length, tolerance);
+  const std::vector<double>& channels = tolerance.channel_absolute;
+  for (std::size_t at = start; at < start + length; ++at) {
+    const double absolute = channels.empty()
+                                ? block_absolute
+                                : std::min(block_absolute, channels[at % channels.size()]);
+    if (is_close(decode(type, got + at * size), decode(type, want + at * size), absolute,
+                 tolerance.relative)) {
+      continue;
+    }
+    if (mismatch.count++ > 0) continue;
+    mismatch.first = at;
+    mismatch.allowed = absolute + tolerance.relative *
+                                      static_cast<double>(std::abs(decode(type, want + at * size)));
+  }
+}
+
 Mismatch compare(const PlannedBuffer& buffer, const std::byte* got, const std::byte* want,
                  const Tolerance& tolerance) {
-  const ElementType type = buffer.type;
-  const std::size_t size = size_of(type);
   Mismatch mismatch;
   for_each_block(buffer.layout, [&](std::size_t start, std::size_t length) {
-    const std::byte* block = want + start * size;
-    if (std::memcmp(got + start * size, block, length * size) == 0 ||
-        is_clearly_close(type, got + start * size, block, length, tolerance)) {
-      return;
-    }
-    const double absolute = absolute_for(type, block, length, tolerance);
-    for (std::size_t at = start; at < start + length; ++at) {
-      if (is_close(decode(type, got + at * size), decode(type, want + at * size), absolute,
-                   tolerance.relative)) {
-        continue;
-      }
-      if (mismatch.count++ > 0) continue;
-      mismatch.first = at;
-      mismatch.allowed =
-          absolute +
-          tolerance.relative * static_cast<double>(std::abs(decode(type, want + at * size)));
-    }
+    compare_block(buffer.type, got, want, start, length, tolerance, mismatch);
   });
   return mismatch;
 }

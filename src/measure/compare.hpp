@@ -13,6 +13,9 @@ struct Tolerance {
   // tiny, and up where they are mostly large.
   double narrowest_absolute = 0;
   bool is_derived = false;
+  // Where interleaved channels differ in scale: the most that `absolute` can be, by offset modulo
+  // the number of channels.
+  std::vector<double> channel_absolute{};
 
   static Tolerance stated(double absolute, double relative) {
     return {.absolute = absolute, .relative = relative, .narrowest_absolute = absolute};
@@ -49,6 +52,10 @@ struct Mismatch {
 
 Mismatch compare(const PlannedBuffer& buffer, const std::byte* got, const std::byte* want,
                  const Tolerance& tolerance);
+
+// Adds what it finds in one block to `mismatch`.
+void compare_block(ElementType type, const std::byte* got, const std::byte* want, std::size_t start,
+                   std::size_t length, const Tolerance& tolerance, Mismatch& mismatch);
 
 // The first element that is not `value`, bit for bit.
 std::optional<std::size_t> find_other_than(std::span<const std::byte> elements, Scalar value);

@@ -44,11 +44,12 @@ Verdict describe_mismatch(const GuardedBuffer& guarded, const std::byte* got, co
                            mismatch.allowed > 0 ? formatted(" +- {:.2g}", mismatch.allowed) : "")};
   if (is_poison || !std::isfinite(first)) return verdict;
   constexpr std::size_t spots = 15;
-  verdict.observed = {static_cast<double>(first)};
-  for (std::size_t spot = 0; spot < spots; ++spot) {
-    const Exact value =
-        value_at(got, buffer.layout.offset_of((buffer.layout.count() - 1) * spot / (spots - 1)));
-    verdict.observed.push_back(std::isfinite(value) ? static_cast<double>(value) : 0);
+  for (std::size_t spot = 0; spot <= spots; ++spot) {
+    const std::size_t offset =
+        spot == spots ? mismatch.first
+                      : buffer.layout.offset_of((buffer.layout.count() - 1) * spot / (spots - 1));
+    const auto error = static_cast<double>(value_at(got, offset) - value_at(want, offset));
+    verdict.observed.push_back(std::isfinite(error) ? error : 0);
   }
   return verdict;
 }

@@ -26,7 +26,7 @@ std::optional<Outcome> find_outcome(std::string_view name);
 struct Verdict {
   Outcome outcome = Outcome::ok;
   std::string message{};  // "cause: detail", where like failures share the cause.
-  // A few values of a wrong output, to tell whether candidates are wrong in the same way.
+  // A wrong output's error at a few places, to tell whether candidates are wrong in the same way.
   std::vector<double> observed{};
 
   bool is_ok() const { return outcome == Outcome::ok; }

@@ -123,7 +123,9 @@ def test_a_sum_in_another_order_passes(anywhere, fill):
     assert anywhere.tune().outcomes() == {0: "ok", 1: "ok", 2: "wrong_result"}
 
 
-@pytest.mark.parametrize("where", ["1", "i < n / 10"], ids=["everywhere", "in part"])
+@pytest.mark.parametrize(
+    "where", ["1", "i < n / 10", "i % 3 == 1"], ids=["everywhere", "in part", "in a channel"]
+)
 def test_zeros_do_not_pass_for_tiny_values(anywhere, where):
     tiny = f"out[i] = {where} ? 1e-9f * x[i] : x[i];"
     anywhere.create_modes(tiny, f"out[i] = {where} ? 0 : x[i];", reference=tiny)
@@ -260,7 +262,10 @@ def test_cancellation_among_large_values_passes(project):
     ("body", "words"),
     [
         ("out[i] = 1 / 2 * x[i];", "all of 'out' is expected to be zero"),
-        ("out[i] = i % 4 ? x[i] : 1e-6f * x[i];", "of 'out' is within the tolerance of zero"),
+        (
+            "out[i] = x[i] > -0.5f ? x[i] : 1e-6f * x[i];",
+            "of 'out' is within the tolerance of zero",
+        ),
     ],
 )
 def test_a_check_that_proves_little_says_so_every_time(project, body, words):
