@@ -161,7 +161,8 @@ def test_a_candidate_leaves_nothing_for_the_next(project, option):
     ids=["schedule", "rounding", "thread"],
 )
 def test_a_candidate_leaves_no_threads_or_settings_for_the_next(project, mischief):
-    look = """omp_sched_t kind; int chunk; omp_get_schedule(&kind, &chunk); bool clean = chunk != 77;
+    look = """omp_sched_t kind; int chunk; omp_get_schedule(&kind, &chunk);
+bool clean = chunk != 77;
 #pragma omp parallel reduction(&& : clean)
 clean = std::fegetround() == FE_TONEAREST;
 """
