@@ -120,8 +120,9 @@ class OutputStudy {
                         .narrowest_absolute = std::min(absolute, narrowest_),
                         .is_derived = true,
                         .channel_absolute = find_tiny_channels(absolute)};
-    for (const double channel : tolerance.channel_absolute)
+    for (const double channel : tolerance.channel_absolute) {
       tolerance.narrowest_absolute = std::min(tolerance.narrowest_absolute, channel);
+    }
     return tolerance;
   }
 
