@@ -2,12 +2,12 @@
 #include <vector>
 
 extern "C" void convolve(float* out, const float* image, const float* weights, long width,
-                         long height, long filter) {
+                         long height, long side) {
 #pragma omp parallel for
   for (long y = 0; y < height; ++y) {
     std::vector<double> sums(width);
-    for (long tap = 0; tap < filter * filter; ++tap) {
-      const float* pixels = image + (y + tap / filter) * (width + filter - 1) + tap % filter;
+    for (long tap = 0; tap < side * side; ++tap) {
+      const float* pixels = image + (y + tap / side) * (width + side - 1) + tap % side;
       const double weight = weights[tap];
       for (long x = 0; x < width; ++x) sums[x] += weight * pixels[x];
     }
