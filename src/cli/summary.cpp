@@ -7,11 +7,6 @@
 namespace burnish::cli {
 namespace {
 
-std::string label_of(const Trial& trial) {
-  return std::string(
-      trimmed(formatted("{} {}", trial.kernel, format_assignments(trial.parameters))));
-}
-
 std::string time_with_spread(const Trial& trial) {
   return formatted("{:>9} +-{:4.1f}%", format_time(trial.time()),
                    100 * trial.best_samples().spread() / trial.time());
@@ -25,7 +20,8 @@ void print_ranking(std::ostream& out, const TuneResult& result) {
     const bool is_default = result.default_trial && result.default_trial->id == trial.id;
     if (at >= most_shown && !is_default) continue;
     out << formatted("  {:>7}  {}  {}{}\n", at < most_shown ? std::to_string(at + 1) : "...",
-                     time_with_spread(trial), label_of(trial), is_default ? "  (default)" : "");
+                     time_with_spread(trial), label_of(trial.kernel, trial.parameters),
+                     is_default ? "  (default)" : "");
   }
 }
 
@@ -69,7 +65,7 @@ void print_winner(std::ostream& out, const TuneResult& result) {
   if (best.prepare_time) {
     facts.push_back(formatted("after {} to prepare", format_time(*best.prepare_time)));
   }
-  out << formatted("\nBest: {}\n      {}\n", label_of(best), joined(facts));
+  out << formatted("\nBest: {}\n      {}\n", label_of(best.kernel, best.parameters), joined(facts));
 
   std::vector<std::string> bounds;
   bounds.reserve(result.outputs.size());

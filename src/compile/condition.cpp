@@ -64,8 +64,8 @@ class ConditionReader {
       const std::string next = take();
       const bool is_defined = (*lookup_)(next == "(" ? take() : next).has_value();
       if (next == "(") expect_close();
-      is_known_ =
-          is_known_ && is_defined;  // Any other macro may be the compiler's or the source's.
+      // Any other macro may be the compiler's or the source's.
+      is_known_ = is_known_ && is_defined;
       return 1;
     }
     const std::string_view digits = (*lookup_)(token).value_or(token);

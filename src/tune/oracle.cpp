@@ -4,6 +4,10 @@
 
 namespace burnish {
 
+std::string label_of(const std::string& kernel, std::span<const NamedValue> parameters) {
+  return std::string(trimmed(formatted("{} {}", kernel, format_assignments(parameters))));
+}
+
 Oracle::Oracle(Workshop& workshop, const Problem& problem, const Workload& workload)
     : workshop_(&workshop), problem_(&problem), workload_(&workload) {
   if (!workload.needs_reference()) return;
@@ -40,8 +44,7 @@ void Oracle::adopt_stand_in() {
     if (space.size() == 0) continue;
     const Configuration configuration{.kernel = &kernel,
                                       .parameters = space.at(space.default_index())};
-    stand_in_ =
-        trimmed(formatted("{} {}", kernel.name, format_assignments(configuration.parameters)));
+    stand_in_ = label_of(kernel.name, configuration.parameters);
     adopt(configuration, device);
     return;
   }

@@ -6,6 +6,9 @@
 
 namespace burnish {
 
+// "tiled BLOCK=32 ROWS=4"
+std::string label_of(const std::string& kernel, std::span<const NamedValue> parameters);
+
 class Oracle {
  public:
   // Borrows all three.

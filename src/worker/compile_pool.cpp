@@ -52,10 +52,7 @@ std::shared_ptr<const CompileJob> CompilePool::submit(Unit unit) {
     known_.erase(finished_.front());
   }
   const Digest key = unit.key;
-  if (const auto known = known_.find(key); known != known_.end()) {
-    ++counts_.shared;
-    return known->second;
-  }
+  if (const auto known = known_.find(key); known != known_.end()) return known->second;
   auto job =
       std::make_shared<CompileJob>(CompileJob{.unit = std::move(unit), .result = find_cached(key)});
   known_[key] = job;

@@ -17,8 +17,7 @@ struct CompileOptions {
 struct CompileCounts {
   std::uint64_t compiled = 0;
   std::uint64_t from_cache = 0;
-  std::uint64_t shared = 0;  // With a configuration just before.
-  Seconds time{};            // Summed over the compilers.
+  Seconds time{};  // Summed over the compilers.
 };
 
 struct CompileJob {

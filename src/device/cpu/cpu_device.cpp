@@ -40,8 +40,8 @@ class CpuModule final : public Module {
     if (!write_all(file_.get(), binary)) throw_errno("load a kernel");
     handle_ = ::dlopen(file_.path().c_str(), RTLD_NOW | RTLD_LOCAL);
     if (handle_ == nullptr) throw DeviceError(::dlerror());
-    std::fesetenv(
-        FE_DFL_ENV);  // Code built with -ffast-math may turn on flush-to-zero as it loads.
+    // Code built with -ffast-math may turn on flush-to-zero as it loads.
+    std::fesetenv(FE_DFL_ENV);
     openmp_ = OpenMpRuntime::behind(handle_);
   }
 
