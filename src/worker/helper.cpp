@@ -118,6 +118,8 @@ void Helper::read_reply() {
 }
 
 void Helper::enforce_limits(const GroupUsage& usage) {
+  // A process that is being forked across a short pause inherits the SIGSTOP and not the SIGCONT.
+  ::kill(-process_, SIGCONT);
   const auto& heartbeat = *reinterpret_cast<const Heartbeat*>(heartbeat_.bytes().data());
   const Seconds asked(heartbeat.allowed_seconds);
   const Seconds allowed = asked.count() > 0 ? asked : limits_.time;

@@ -173,3 +173,10 @@ clean = std::fegetround() == FE_TONEAREST;
         size=1,
     )
     assert project.tune("--strategy", "exhaustive", "--jobs", "1").outcomes()[1] == "ok"
+
+
+def test_a_compiler_that_missed_the_end_of_a_pause_is_woken(project):
+    compiler = project.write("sleepy", '#!/bin/sh\nkill -STOP $$\nexec g++ "$@"\n')
+    compiler.chmod(0o755)
+    project.environment["CXX"] = str(compiler)
+    assert project.create().tune("--compile-timeout", "20s").outcomes() == {0: "ok"}
