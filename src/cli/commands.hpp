@@ -42,7 +42,7 @@ struct TuneFlags {
   std::optional<std::string> max_failure_fraction;
   std::optional<std::string> plateau;
   std::string stop_when = "any";
-  std::string strategy = "random";
+  std::optional<std::string> strategy;
   std::string seed = "0";
   std::optional<std::string> jobs;
   std::optional<std::string> cache;

@@ -5,7 +5,7 @@
 
 #include "cli/flags.hpp"
 #include "core/format.hpp"
-#include "search/permutation.hpp"
+#include "space/walk.hpp"
 #include "store/json.hpp"
 #include "tune/workshop.hpp"
 
@@ -47,7 +47,7 @@ Json json_count(Exact count) {
 Json describe(const Kernel& kernel, const KernelSpace& part) {
   Json json{{"kernel", kernel.name},
             {"cartesian", json_count(part.cartesian())},
-            {"valid", part.size()},
+            {"valid", json_count(part.size())},
             {"parameters", Json::object()},
             {"constraints", Json::array()}};
   for (const Axis& axis : part.axes()) json["parameters"][axis.name] = axis.values.size();
@@ -61,7 +61,7 @@ Json describe(const Kernel& kernel, const KernelSpace& part) {
 
 void print(const Kernel& kernel, const KernelSpace& part) {
   constexpr std::size_t most_shown = 12;
-  std::cout << formatted("\nKernel {}: {} valid of {:.0f}\n", kernel.name, part.size(),
+  std::cout << formatted("\nKernel {}: {:.0f} valid of {:.0f}\n", kernel.name, part.size(),
                          part.cartesian());
   for (const Axis& axis : part.axes()) {
     std::vector<std::string> shown;
@@ -94,16 +94,18 @@ int run_space(const SpaceFlags& flags, Output output) {
   const Milliseconds build_time = stopwatch.elapsed();
 
   std::vector<Configuration> samples;
-  const Permutation order(space.size(), seed);
-  while (samples.size() < std::min(wanted, space.size())) {
-    samples.push_back(space.at(order.at(samples.size())));
+  Walk walk(space, seed);
+  while (samples.size() < wanted) {
+    const std::optional<Point> point = walk.next();
+    if (!point) break;
+    samples.push_back(space.at(*point));
   }
 
   if (output == Output::json) {
     Json json{{"recipe", recipe.id},
               {"device", problem.device.id.text()},
               {"cartesian", json_count(space.cartesian())},
-              {"valid", space.size()},
+              {"valid", json_count(space.size())},
               {"build_ms", build_time.count()},
               {"kernels", Json::array()},
               {"samples", Json::array()}};
@@ -116,7 +118,7 @@ int run_space(const SpaceFlags& flags, Output output) {
     std::cout << dump(json) << '\n';
     return exit_success;
   }
-  std::cout << formatted("{} on {} ({}): {} valid of {:.0f}, counted in {}\n", recipe.id,
+  std::cout << formatted("{} on {} ({}): {:.0f} valid of {:.0f}, counted in {}\n", recipe.id,
                          problem.device.id.text(), problem.device.name, space.size(),
                          space.cartesian(), format_time(build_time));
   for (std::size_t at = 0; at < problem.kernels.size(); ++at) {

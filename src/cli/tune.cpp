@@ -66,11 +66,15 @@ Stop stop_for(const TuneFlags& flags, std::string& note) {
 
 TuneOptions options_for(const TuneFlags& flags) {
   constexpr std::uint64_t most_jobs = 1024;
-  parse_word("--strategy", flags.strategy, {strategy_names().begin(), strategy_names().end()});
+
   TuneOptions options{.selection = selection_of(flags.problem),
-                      .strategy = flags.strategy,
+
                       .seed = parse_count("--seed", flags.seed, 0),
                       .retry = flags.retry ? Retry::failures : Retry::nothing};
+  if (flags.strategy) {
+    parse_word("--strategy", *flags.strategy, {strategy_names().begin(), strategy_names().end()});
+    options.strategy = *flags.strategy;
+  }
   if (flags.cache) {
     options.cache = static_cast<CacheState>(parse_word("--cache", *flags.cache, {"warm", "cold"}));
   }

@@ -138,6 +138,22 @@ Parameter read_parameter(const Field& entry) {
   return parameter;
 }
 
+void read_groups(const Field& table, Kernel& kernel) {
+  const std::vector<std::string> known = names_of(kernel.parameters);
+  std::set<std::string> placed;
+  for (const Field& list : table.items_of("groups")) {
+    std::vector<std::string>& group = kernel.groups.emplace_back();
+    for (const Field& item : list.items()) {
+      const std::string& name = group.emplace_back(item.string());
+      if (std::ranges::find(known, name) == known.end()) {
+        item.fail(unknown_name("parameter", name, known));
+      }
+      if (!placed.insert(name).second) item.fail(formatted("'{}' is already in a group", name));
+    }
+    if (group.empty()) list.fail("a group needs at least one parameter");
+  }
+}
+
 Kernel read_common(const Field& table, const Recipe& recipe, std::vector<std::string> own_keys) {
   own_keys.insert(own_keys.end(), {"stage", "specialize", "defines", "options", "includes"});
   table.allow_only(launch_keys_and(std::move(own_keys)));
@@ -182,13 +198,14 @@ std::string declared_name(const Field& entry) {
 }
 
 Kernel read_kernel(const Field& table, const Recipe& recipe) {
-  Kernel kernel = read_common(table, recipe, {"parameters", "constraints", "cost"});
+  Kernel kernel = read_common(table, recipe, {"parameters", "constraints", "groups", "cost"});
   for (const Field& entry : table.entries_of("parameters")) {
     kernel.parameters.push_back(read_parameter(entry));
   }
   for (const Field& item : table.items_of("constraints")) {
     kernel.constraints.push_back(item.expression());
   }
+  read_groups(table, kernel);
   return kernel;
 }
 

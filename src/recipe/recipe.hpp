@@ -76,7 +76,8 @@ struct Kernel {
   std::vector<Stage> stages{};
   std::vector<Parameter> parameters{};
   std::vector<Expression> constraints{};
-  std::map<std::string, Expression> defines{};  // What `specialize` names is among them.
+  std::vector<std::vector<std::string>> groups{};  // Of parameters, to be tuned one after another.
+  std::map<std::string, Expression> defines{};     // What `specialize` names is among them.
   std::vector<TextTemplate> options{};
   std::vector<Path> includes{};
   bool follows_clock = true;

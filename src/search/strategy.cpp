@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "search/permutation.hpp"
+#include "space/walk.hpp"
 
 namespace burnish {
 namespace {
@@ -10,18 +10,12 @@ namespace {
 // Visits the whole space in an order that is fixed beforehand.
 class Sweep final : public Strategy {
  public:
-  Sweep(std::uint64_t size, std::optional<Permutation> order) : size_(size), order_(order) {}
+  Sweep(const Space& space, std::optional<std::uint64_t> seed) : walk_(space, seed) {}
 
-  std::optional<std::uint64_t> ask() override {
-    if (asked_ == size_) return std::nullopt;
-    const std::uint64_t position = asked_++;
-    return order_ ? order_->at(position) : position;
-  }
+  std::optional<Point> ask() override { return walk_.next(); }
 
  private:
-  std::uint64_t size_;
-  std::optional<Permutation> order_;
-  std::uint64_t asked_ = 0;
+  Walk walk_;
 };
 
 }  // namespace
@@ -33,9 +27,9 @@ std::span<const std::string> strategy_names() {
 
 std::unique_ptr<Strategy> make_strategy(std::string_view name, const Space& space,
                                         std::uint64_t seed) {
-  if (name == "exhaustive") return std::make_unique<Sweep>(space.size(), std::nullopt);
+  if (name == "exhaustive") return std::make_unique<Sweep>(space, std::nullopt);
   if (name == "random") {
-    return std::make_unique<Sweep>(space.size(), Permutation(space.size(), seed));
+    return std::make_unique<Sweep>(space, seed);
   }
   throw InputError({.file = "--strategy"}, unknown_name("strategy", name, strategy_names()));
 }

@@ -11,10 +11,10 @@ namespace burnish {
 
 class Strategy : public Pinned {
  public:
-  // An index into the space, never the same twice. Nothing, once none is left.
-  virtual std::optional<std::uint64_t> ask() = 0;
+  // Never the same twice. Nothing, once none is left.
+  virtual std::optional<Point> ask() = 0;
   // Also of trials that it did not ask for: the default, and those that the store holds.
-  virtual void tell(std::uint64_t /*index*/, const Trial& /*trial*/) {}
+  virtual void tell(const Point& /*point*/, const Trial& /*trial*/) {}
 };
 
 std::span<const std::string> strategy_names();

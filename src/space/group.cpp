@@ -96,6 +96,13 @@ Group::Group(std::span<const Axis> axes, std::span<const Expression> constraints
   walk.visit(0, nullptr);
 }
 
+Group::Group(std::size_t width, std::vector<std::vector<std::uint32_t>> rows) : width_(width) {
+  std::ranges::sort(rows);
+  rows.erase(std::ranges::unique(rows).begin(), rows.end());
+  for (const auto& row : rows) cells_.insert(cells_.end(), row.begin(), row.end());
+  size_ = rows.size();
+}
+
 std::optional<std::uint64_t> Group::find(Row wanted) const {
   std::uint64_t low = 0;
   for (std::uint64_t high = size_; low < high;) {

@@ -30,6 +30,7 @@ class Group {
  public:
   Group(std::span<const Axis> axes, std::span<const Expression> constraints, const Scope& scope,
         const Checkpoint& checkpoint);
+  Group(std::size_t width, std::vector<std::vector<std::uint32_t>> rows);
 
   std::uint64_t size() const { return size_; }
   Row row(std::uint64_t index) const { return Row(cells_).subspan(index * width_, width_); }

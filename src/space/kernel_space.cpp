@@ -60,11 +60,7 @@ Exact product_of(std::span<const Axis> axes) {
 KernelSpace::KernelSpace(const Kernel& kernel, const Scope& scope, const Checkpoint& checkpoint)
     : removed_(kernel.constraints.size()) {
   for (const Parameter& parameter : kernel.parameters) {
-    axes_.push_back({.name = parameter.name, .values = values_of(parameter, scope)});
-    auto& positions = positions_.emplace_back();
-    for (const Value& value : axes_.back().values) {
-      positions.emplace(value.repr(), positions.size());
-    }
+    add_axis({.name = parameter.name, .values = values_of(parameter, scope)});
   }
   Exact unvisited = cartesian();
   std::exception_ptr error;  // It stands only if no other group leaves the space empty.
@@ -93,47 +89,86 @@ KernelSpace::KernelSpace(const Kernel& kernel, const Scope& scope, const Checkpo
   if (error) std::rethrow_exception(error);
 }
 
+KernelSpace::KernelSpace(std::vector<Axis> axes, std::vector<Positions> listed) {
+  for (Axis& axis : axes) add_axis(std::move(axis));
+  std::vector<std::size_t> all(axes_.size());
+  std::iota(all.begin(), all.end(), 0);
+  factors_.push_back({.axes = all, .group = Group(all.size(), std::move(listed))});
+  size_ = factors_.back().group.size();
+}
+
+void KernelSpace::add_axis(Axis axis) {
+  auto& positions = positions_.emplace_back();
+  for (const Value& value : axis.values) positions.emplace(value.repr(), positions.size());
+  axes_.push_back(std::move(axis));
+}
+
+void KernelSpace::Factor::place(std::uint64_t row, Positions& positions) const {
+  for (std::size_t at = 0; at < axes.size(); ++at) positions[axes[at]] = group.row(row)[at];
+}
+
 Exact KernelSpace::cartesian() const { return product_of(axes_); }
 
-std::vector<NamedValue> KernelSpace::at(std::uint64_t index) const {
-  std::vector<NamedValue> parameters(axes_.size());
+bool KernelSpace::contains(const Positions& positions) const {
+  return size_ > 0 && std::ranges::all_of(factors_, [&](const Factor& factor) {
+           return factor.group.find(pick(positions, factor.axes)).has_value();
+         });
+}
+
+Positions KernelSpace::sample(Random& random) const { return numbered(random.below(size_)); }
+
+Positions KernelSpace::numbered(std::uint64_t index) const {
+  Positions positions(axes_.size());
   for (std::size_t at = factors_.size(); at-- > 0;) {
-    const Factor& factor = factors_[at];
-    const Row row = factor.group.row(index % factor.group.size());
-    index /= factor.group.size();
-    for (std::size_t column = 0; column < row.size(); ++column) {
-      const Axis& axis = axes_[factor.axes[column]];
-      parameters[factor.axes[column]] = {.name = axis.name, .value = axis.values[row[column]]};
+    factors_[at].place(index % factors_[at].group.size(), positions);
+    index /= factors_[at].group.size();
+  }
+  return positions;
+}
+
+Positions KernelSpace::defaults() const {
+  Positions positions(axes_.size());
+  for (const Factor& factor : factors_) factor.place(factor.group.nearest_to_defaults(), positions);
+  return positions;
+}
+
+std::optional<Positions> KernelSpace::repair(const Positions& wanted, std::size_t kept) const {
+  Positions tried = wanted;
+  if (contains(tried)) return tried;
+  for (std::size_t axis = 0; axis < axes_.size(); ++axis) {
+    for (std::uint32_t at = 0; axis != kept && at < axes_[axis].values.size(); ++at) {
+      tried[axis] = at;
+      if (contains(tried)) return tried;
     }
+    tried[axis] = wanted[axis];
+  }
+  return std::nullopt;
+}
+
+std::vector<NamedValue> KernelSpace::values_at(const Positions& positions) const {
+  std::vector<NamedValue> parameters;
+  for (std::size_t axis = 0; axis < axes_.size(); ++axis) {
+    parameters.push_back({.name = axes_[axis].name, .value = axes_[axis].values[positions[axis]]});
   }
   return parameters;
 }
 
-std::optional<std::uint64_t> KernelSpace::index_of(std::span<const NamedValue> parameters) const {
-  if (parameters.size() != axes_.size()) return std::nullopt;
-  std::uint64_t index = 0;
-  for (const Factor& factor : factors_) {
-    std::vector<std::uint32_t> row;
-    for (const std::size_t axis : factor.axes) {
-      const auto parameter = std::ranges::find(parameters, axes_[axis].name, &NamedValue::name);
-      if (parameter == parameters.end()) return std::nullopt;
-      const auto position = positions_[axis].find(parameter->value.repr());
-      if (position == positions_[axis].end()) return std::nullopt;
-      row.push_back(position->second);
-    }
-    const auto found = factor.group.find(row);
-    if (!found) return std::nullopt;
-    index = index * factor.group.size() + *found;
-  }
-  return index;
+std::optional<std::uint32_t> KernelSpace::position_of(std::size_t axis, const Value& value) const {
+  const auto found = positions_[axis].find(value.repr());
+  return found == positions_[axis].end() ? std::nullopt : std::optional(found->second);
 }
 
-std::uint64_t KernelSpace::default_index() const {
-  std::uint64_t index = 0;
-  for (const Factor& factor : factors_) {
-    index = index * factor.group.size() + factor.group.nearest_to_defaults();
+std::optional<Positions> KernelSpace::find(std::span<const NamedValue> parameters) const {
+  if (parameters.size() != axes_.size()) return std::nullopt;
+  Positions positions;
+  for (std::size_t axis = 0; axis < axes_.size(); ++axis) {
+    const auto parameter = std::ranges::find(parameters, axes_[axis].name, &NamedValue::name);
+    if (parameter == parameters.end()) return std::nullopt;
+    const auto position = position_of(axis, parameter->value);
+    if (!position) return std::nullopt;
+    positions.push_back(*position);
   }
-  return index;
+  return contains(positions) ? std::optional(positions) : std::nullopt;
 }
 
 }  // namespace burnish

@@ -8,9 +8,7 @@ namespace burnish {
 
 Space::Space(std::span<const Kernel> kernels, const Scope& scope, const Checkpoint& checkpoint)
     : kernels_(kernels) {
-  for (const Kernel& kernel : kernels) {
-    starts_.push_back(size() + parts_.emplace_back(kernel, scope, checkpoint).size());
-  }
+  for (const Kernel& kernel : kernels) parts_.emplace_back(kernel, scope, checkpoint);
   if (size() > 0) return;
   const Expression& culprit = emptying_constraint(kernels.front(), parts_.front());
   std::string others;
@@ -31,25 +29,36 @@ Exact Space::cartesian() const {
   return total;
 }
 
-std::size_t Space::part_holding(std::uint64_t index) const {
-  return static_cast<std::size_t>(std::ranges::upper_bound(starts_, index) - starts_.begin()) - 1;
+Exact Space::size() const {
+  Exact total = 0;
+  for (const KernelSpace& part : parts_) total += part.size();
+  return total;
 }
 
-Configuration Space::at(std::uint64_t index) const {
-  const std::size_t part = part_holding(index);
-  return {.kernel = &kernels_[part], .parameters = parts_[part].at(index - starts_[part])};
+std::uint64_t Space::capped_size() const {
+  return static_cast<std::uint64_t>(std::min<Exact>(size(), 0x1p63));
 }
 
-std::optional<std::uint64_t> Space::index_of(std::string_view kernel,
-                                             std::span<const NamedValue> parameters) const {
+Configuration Space::at(const Point& point) const {
+  return {.kernel = &kernels_[point.kernel],
+          .parameters = parts_[point.kernel].values_at(point.positions)};
+}
+
+std::optional<Point> Space::find(std::string_view kernel,
+                                 std::span<const NamedValue> parameters) const {
   const auto found = std::ranges::find(kernels_, kernel, &Kernel::name);
   if (found == kernels_.end()) return std::nullopt;
   const auto part = static_cast<std::size_t>(found - kernels_.begin());
-  const auto index = parts_[part].index_of(parameters);
-  return index ? std::optional(starts_[part] + *index) : std::nullopt;
+  auto positions = parts_[part].find(parameters);
+  if (!positions) return std::nullopt;
+  return Point{.kernel = part, .positions = std::move(*positions)};
 }
 
-std::uint64_t Space::default_index() const { return parts_[part_holding(0)].default_index(); }
+Point Space::default_point() const {
+  std::size_t kernel = 0;
+  while (parts_[kernel].size() == 0) ++kernel;
+  return {.kernel = kernel, .positions = parts_[kernel].defaults()};
+}
 
 const Expression& emptying_constraint(const Kernel& kernel, const KernelSpace& space) {
   return kernel.constraints[std::ranges::max_element(space.removed()) - space.removed().begin()];

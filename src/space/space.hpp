@@ -1,4 +1,4 @@
-// The valid configurations of all a problem's kernels, numbered one kernel after another.
+// The valid configurations of all a problem's kernels.
 #pragma once
 
 #include "recipe/problem.hpp"
@@ -15,22 +15,22 @@ class Space {
  public:
   // The kernels must outlive the space. Throws an InputError if nothing is valid.
   Space(std::span<const Kernel> kernels, const Scope& scope, const Checkpoint& checkpoint = {});
+  Space(std::span<const Kernel> kernels, std::vector<KernelSpace> parts)
+      : kernels_(kernels), parts_(std::move(parts)) {}
 
+  std::span<const Kernel> kernels() const { return kernels_; }
   std::span<const KernelSpace> parts() const { return parts_; }  // One for each kernel.
   Exact cartesian() const;
-  std::uint64_t size() const { return starts_.back(); }
+  Exact size() const;
+  std::uint64_t capped_size() const;  // For budgets: at most 2^63.
 
-  Configuration at(std::uint64_t index) const;
-  std::optional<std::uint64_t> index_of(std::string_view kernel,
-                                        std::span<const NamedValue> parameters) const;
-  std::uint64_t default_index() const;  // That of the first kernel with anything valid.
+  Configuration at(const Point& point) const;
+  std::optional<Point> find(std::string_view kernel, std::span<const NamedValue> parameters) const;
+  Point default_point() const;  // That of the first kernel with anything valid.
 
  private:
-  std::size_t part_holding(std::uint64_t index) const;
-
   std::span<const Kernel> kernels_;
   std::vector<KernelSpace> parts_;
-  std::vector<std::uint64_t> starts_{0};
 };
 
 // The constraint that did most to leave a kernel with nothing valid.

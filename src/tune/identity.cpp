@@ -53,12 +53,12 @@ std::vector<std::string> opening_notes(const Problem& problem, const Space& spac
                                        const Oracle& oracle, std::size_t reused) {
   std::vector<std::string> notes{
       formatted("Tuning {} on {} ({}): {}{}", problem.recipe->id, problem.device.id.text(),
-                problem.device.name, counted(space.size(), "valid configuration"),
+                problem.device.name, counted(space.capped_size(), "valid configuration"),
                 reused > 0 ? formatted(", {} of them already in the store", reused) : "")};
   for (std::size_t at = 0; at < problem.kernels.size(); ++at) {
     if (const KernelSpace& part = space.parts()[at]; part.size() > 0) {
       const Configuration usual{.kernel = &problem.kernels[at],
-                                .parameters = part.at(part.default_index())};
+                                .parameters = part.values_at(part.defaults())};
       for (const std::string& name : drafter.unused_parameters(usual)) {
         notes.push_back(
             formatted("Parameter {} changes nothing: neither kernel '{}' nor its source uses it",

@@ -6,11 +6,10 @@
 
 namespace burnish {
 
-Ledger::Ledger(Store& store, const ProblemRecord& problem, std::uint64_t default_index,
-               Digest limits)
+Ledger::Ledger(Store& store, const ProblemRecord& problem, Point default_point, Digest limits)
     : store_(&store),
       problem_(store.find_or_add(problem)),
-      default_index_(default_index),
+      default_point_(std::move(default_point)),
       limits_(limits) {}
 
 // Passing a limit is no verdict on the kernel, so that trial stands only under the same limits.
@@ -34,51 +33,52 @@ void Ledger::record_outputs(const Workload& workload, const Baseline& baseline) 
 }
 
 void Ledger::reuse(const Space& space, Drafter& drafter, Retry retry,
-                   const std::function<void(std::uint64_t, const Trial&)>& report) {
+                   const std::function<void(const Point&, const Trial&)>& report) {
   struct Match {
-    std::uint64_t index;
+    std::uint64_t key;
     std::int64_t id;
   };
   std::vector<Match> matches;
   for (const std::int64_t id : store_->trial_ids(problem_)) {
     const Trial trial = store_->load(id);
-    const auto index = space.index_of(trial.kernel, trial.parameters);
-    if (index &&
-        digest_for(trial.verdict, drafter.draft(space.at(*index)).digest) == trial.digest) {
-      matches.push_back({.index = *index, .id = id});
+    const auto point = space.find(trial.kernel, trial.parameters);
+    if (point &&
+        digest_for(trial.verdict, drafter.draft(space.at(*point)).digest) == trial.digest) {
+      matches.push_back({.key = key_of(*point), .id = id});
     }
   }
   // A retry, or two tuners at once, can leave several for one configuration: the latest counts.
   std::ranges::sort(matches, {},
-                    [](const Match& match) { return std::pair(match.index, -match.id); });
-  matches.erase(std::ranges::unique(matches, {}, &Match::index).begin(), matches.end());
+                    [](const Match& match) { return std::pair(match.key, -match.id); });
+  matches.erase(std::ranges::unique(matches, {}, &Match::key).begin(), matches.end());
   std::ranges::sort(matches, {}, &Match::id);
 
-  for (const auto& [index, id] : matches) {
+  for (const auto& [key, id] : matches) {
     Trial trial = store_->load(id);
     if (retry == Retry::failures && !trial.is_ok()) continue;
     trial.is_reused = true;
-    reused_.push_back(index);
-    count(index, trial);
-    report(index, trial);
+    reused_.push_back(key);
+    const Point point = *space.find(trial.kernel, trial.parameters);
+    count(point, trial);
+    report(point, trial);
   }
   std::ranges::sort(reused_);
 }
 
-bool Ledger::was_reused(std::uint64_t index) const {
-  return std::ranges::binary_search(reused_, index);
+bool Ledger::was_reused(const Point& point) const {
+  return std::ranges::binary_search(reused_, key_of(point));
 }
 
-void Ledger::commit(std::uint64_t index, Trial& trial) {
+void Ledger::commit(const Point& point, Trial& trial) {
   trial.digest = digest_for(trial.verdict, trial.digest);
   store_->add(problem_, trial);
-  count(index, trial);
+  count(point, trial);
 }
 
-void Ledger::count(std::uint64_t index, const Trial& trial) {
+void Ledger::count(const Point& point, const Trial& trial) {
   ids_.push_back(trial.id);
   tally_.add(trial);
-  if (index == default_index_) default_trial_ = trial;
+  if (point == default_point_) default_trial_ = trial;
 }
 
 void Ledger::revise(std::span<const Trial> trials) {

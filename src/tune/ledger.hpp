@@ -13,15 +13,15 @@ enum class Retry : std::uint8_t { nothing, failures };
 class Ledger {
  public:
   // `limits` stands for the deadlines and memory limits in force.
-  Ledger(Store& store, const ProblemRecord& problem, std::uint64_t default_index, Digest limits);
+  Ledger(Store& store, const ProblemRecord& problem, Point default_point, Digest limits);
 
   // Takes over, and reports, the stored trials that are valid in this space and whose sources,
   // options and launches are as they were.
   void reuse(const Space& space, Drafter& drafter, Retry retry,
-             const std::function<void(std::uint64_t index, const Trial&)>& report);
-  bool was_reused(std::uint64_t index) const;
+             const std::function<void(const Point&, const Trial&)>& report);
+  bool was_reused(const Point& point) const;
 
-  void commit(std::uint64_t index, Trial& trial);
+  void commit(const Point& point, Trial& trial);
   void revise(std::span<const Trial> trials);
 
   void record_outputs(const Workload& workload, const Baseline& baseline);
@@ -34,13 +34,13 @@ class Ledger {
 
  private:
   Digest digest_for(const Verdict& verdict, Digest draft) const;
-  void count(std::uint64_t index, const Trial& trial);
+  void count(const Point& point, const Trial& trial);
 
   Store* store_;
   std::int64_t problem_;
-  std::uint64_t default_index_;
+  Point default_point_;
   Digest limits_;
-  std::vector<std::uint64_t> reused_;  // Indices, sorted.
+  std::vector<std::uint64_t> reused_;  // Keys, sorted.
   std::vector<std::int64_t> ids_;
   Tally tally_;
   std::optional<Trial> default_trial_;

@@ -34,7 +34,7 @@ class Tuner {
         cache_(
             options.cache.value_or(problem_.device.is_host ? CacheState::warm : CacheState::cold)),
         space_(problem_.kernels, problem_.scope(), [this] { refuse_if_out_of_time(); }),
-        default_index_(space_.default_index()),
+        default_point_(space_.default_point()),
         strategy_(make_strategy(options.strategy, space_, options.seed)),
         workload_(make_workload(problem_)),
         scopes_(scopes_of(problem_, workload_, problem_.device)),
@@ -42,7 +42,7 @@ class Tuner {
                  workshop.toolchain(problem_.device)),
         oracle_(workshop, problem_, workload_),
         record_(identify(problem_, workload_, oracle_, drafter_.toolchain(), cache_)),
-        ledger_(store, record_, default_index_, digest_of_limits(options)),
+        ledger_(store, record_, default_point_, digest_of_limits(options)),
         runner_(workshop, problem_, workload_, oracle_,
                 {.cache = cache_, .timeout = options.timeout}) {}
 
@@ -68,7 +68,7 @@ class Tuner {
 
  private:
   struct Pending {
-    std::uint64_t index;
+    Point point;
     Build build;
   };
 
@@ -81,9 +81,9 @@ class Tuner {
   }
 
   void start() {
-    stop_.initialize(space_.size());
-    ledger_.reuse(space_, drafter_, options_.retry, [&](std::uint64_t index, const Trial& trial) {
-      strategy_->tell(index, trial);
+    stop_.initialize(space_.capped_size());
+    ledger_.reuse(space_, drafter_, options_.retry, [&](const Point& point, const Trial& trial) {
+      strategy_->tell(point, trial);
       stop_.update(trial);
     });
     for (const std::string& note :
@@ -120,21 +120,21 @@ class Tuner {
   }
 
   // The default goes first, so that even the shortest run can give a speed-up.
-  std::optional<std::uint64_t> next_index() {
-    if (!std::exchange(default_is_asked_, true) && !ledger_.was_reused(default_index_)) {
-      return default_index_;
+  std::optional<Point> next_point() {
+    if (!std::exchange(default_is_asked_, true) && !ledger_.was_reused(default_point_)) {
+      return default_point_;
     }
-    std::optional<std::uint64_t> index = strategy_->ask();
-    while (index && (index == default_index_ || ledger_.was_reused(*index))) {
-      index = strategy_->ask();
+    std::optional<Point> point = strategy_->ask();
+    while (point && (point == default_point_ || ledger_.was_reused(*point))) {
+      point = strategy_->ask();
     }
-    return index;
+    return point;
   }
 
   // Whichever has compiled, once the default has had a fair start.
   std::list<Pending>::iterator next_ready() {
     const Pending& first = pending_.front();
-    const bool awaits_default = first.index == default_index_ && !first.build.is_ready() &&
+    const bool awaits_default = first.point == default_point_ && !first.build.is_ready() &&
                                 spent_.waiting_for_compilers < Seconds(1);
     return awaits_default ? pending_.end()
                           : std::ranges::find_if(pending_, &Build::is_ready, &Pending::build);
@@ -143,15 +143,15 @@ class Tuner {
   void fill_pipeline() {
     const std::uint64_t most = builds_ahead_per_job * workshop_.compilers().jobs();
     while (pending_.size() < std::min(most, stop_.trials_left().value_or(most))) {
-      const std::optional<std::uint64_t> index = next_index();
-      if (!index) return;
+      const std::optional<Point> point = next_point();
+      if (!point) return;
       runner_.start_compiling();
-      pending_.push_back({.index = *index, .build = start_build(*index)});
+      pending_.push_back({.point = *point, .build = start_build(*point)});
     }
   }
 
-  Build start_build(std::uint64_t index) {
-    const Configuration configuration = space_.at(index);
+  Build start_build(const Point& point) {
+    const Configuration configuration = space_.at(point);
     return {configuration.kernel->name, drafter_.draft(configuration), workshop_.compilers()};
   }
 
@@ -159,11 +159,11 @@ class Tuner {
   void run_trial(const Pending& pending) {
     auto [trial, candidate] = pending.build.finish(scopes_, problem_.device);
     // The default is timed in full however slow it is.
-    const auto best = pending.index == default_index_ ? std::nullopt : ledger_.tally().best_time();
+    const auto best = pending.point == default_point_ ? std::nullopt : ledger_.tally().best_time();
     if (candidate) runner_.measure(trial, *candidate, best);
     if (trial.is_ok()) longest_trial_ = std::max<Seconds>(longest_trial_, trial.measure_time);
-    ledger_.commit(pending.index, trial);
-    strategy_->tell(pending.index, trial);
+    ledger_.commit(pending.point, trial);
+    strategy_->tell(pending.point, trial);
     stop_.update(trial);
   }
 
@@ -203,7 +203,7 @@ class Tuner {
     runner_.start_compiling();
     std::vector<Build> builds;
     for (const Trial& trial : finalists) {
-      builds.push_back(start_build(*space_.index_of(trial.kernel, trial.parameters)));
+      builds.push_back(start_build(*space_.find(trial.kernel, trial.parameters)));
     }
     std::vector<Candidate> candidates;
     for (std::size_t at = 0; at < builds.size(); ++at) {
@@ -226,7 +226,7 @@ class Tuner {
                       .time_left = stop_.time_left(),
                       .activity = activity_.value_or(stop_.status())};
     if (const std::uint64_t run = tally.trials() - ledger_.reused(); run > 0) {
-      const std::uint64_t untried = space_.size() - tally.trials();
+      const std::uint64_t untried = space_.capped_size() - tally.trials();
       const auto left =
           static_cast<double>(std::min(untried, stop_.trials_left().value_or(untried)));
       const Seconds estimate = since_start_.elapsed() / run * left;
@@ -238,7 +238,7 @@ class Tuner {
   void describe(TuneResult& result) {
     result.problem = problem_;
     result.record = record_;
-    result.space_size = space_.size();
+    result.space_size = space_.capped_size();
     result.stand_in = oracle_.stand_in();
     result.has_fresh_inputs = workload_.has_fresh_inputs();
     if (runner_.baseline()) ledger_.record_outputs(workload_, *runner_.baseline());
@@ -264,7 +264,7 @@ class Tuner {
   Problem problem_;
   CacheState cache_;
   Space space_;
-  std::uint64_t default_index_;
+  Point default_point_;
   std::unique_ptr<Strategy> strategy_;
   Workload workload_;
   PerInputSet<Scope> scopes_;

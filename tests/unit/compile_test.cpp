@@ -4,6 +4,7 @@
 #include "core/format.hpp"
 #include "core/process.hpp"
 #include "plan/resolve.hpp"
+#include "space/walk.hpp"
 #include "support.hpp"
 
 namespace burnish {
@@ -120,8 +121,9 @@ TEST(CudaExamples, CompileAndResolveForAnH100) {
     const Problem problem = make_problem(recipe, {}, h100);
     const Space space(problem.kernels, problem.scope());
     Drafter drafter(recipe, problem.scope(), h100, compiler->toolchain());
-    for (const std::uint64_t index : {space.default_index(), space.size() / 2, space.size() - 1}) {
-      Draft draft = drafter.draft(space.at(index));
+    Walk walk(space, 1);
+    for (const Point& point : {space.default_point(), *walk.next(), *walk.next()}) {
+      Draft draft = drafter.draft(space.at(point));
       for (const Unit& unit : draft.units) {
         const Compiled compiled = compiler->compile(unit);
         ASSERT_TRUE(compiled.binary) << compiled.log;

@@ -1,62 +1,12 @@
 #include <set>
 
 #include "core/format.hpp"
-#include "search/permutation.hpp"
 #include "search/stop.hpp"
 #include "search/strategy.hpp"
 #include "support.hpp"
 
 namespace burnish {
 namespace {
-
-Kernel random_kernel(Random& random) {
-  Kernel kernel{.name = "k"};
-  const std::uint64_t count = 1 + random.below(4);
-  for (std::uint64_t axis = 0; axis < count; ++axis) {
-    kernel.parameters.push_back(
-        {.name = formatted("p{}", axis),
-         .values = {Expression(formatted("range({}, 0, -1)", 1 + random.below(5)), {})}});
-  }
-  for (std::uint64_t left = random.below(4); left > 0; --left) {
-    kernel.constraints.emplace_back(
-        formatted("(p{} + {} * p{}) % {}", random.below(count), random.below(3),
-                  random.below(count), 2 + random.below(3)),
-        Location());
-  }
-  return kernel;
-}
-
-std::set<std::string> valid_by_brute_force(const Kernel& kernel) {
-  Kernel unconstrained = kernel;
-  unconstrained.constraints.clear();
-  const KernelSpace all(unconstrained, Scope());
-  std::set<std::string> valid;
-  for (std::uint64_t index = 0; index < all.size(); ++index) {
-    const Scope scope(nullptr, all.at(index));
-    if (std::ranges::all_of(kernel.constraints,
-                            [&](const Expression& each) { return each.holds(scope); })) {
-      valid.insert(format_assignments(all.at(index)));
-    }
-  }
-  return valid;
-}
-
-TEST(Space, HoldsExactlyWhatTheConstraintsAllow) {
-  for_each_seed(200, [](Random& random) {
-    const Kernel kernel = random_kernel(random);
-    const KernelSpace space(kernel, Scope());
-    std::set<std::string> listed;
-    for (std::uint64_t index = 0; index < space.size(); ++index) {
-      listed.insert(format_assignments(space.at(index)));
-      ASSERT_EQ(space.index_of(space.at(index)), index);
-    }
-    EXPECT_EQ(listed, valid_by_brute_force(kernel));
-    EXPECT_EQ(listed.size(), space.size());
-    auto accounted = static_cast<Exact>(space.size());
-    for (const Exact removed : space.removed()) accounted += removed;
-    EXPECT_EQ(accounted, space.cartesian());
-  });
-}
 
 TEST(Strategies, AskForEverythingOnceWithoutBeingTold) {
   for (const int size : {1, 2, 5, 64, 1000}) {
@@ -67,19 +17,12 @@ TEST(Strategies, AskForEverythingOnceWithoutBeingTold) {
     for (const std::string& name : strategy_names()) {
       const auto strategy = make_strategy(name, space, 3);
       std::set<std::uint64_t> asked;
-      while (const auto index = strategy->ask()) ASSERT_TRUE(asked.insert(*index).second) << name;
+      while (const auto index = strategy->ask())
+        ASSERT_TRUE(asked.insert(index->positions[0]).second) << name;
       EXPECT_EQ(asked.size(), space.size());
       EXPECT_EQ(*asked.rbegin(), space.size() - 1);
     }
   }
-}
-
-TEST(Permutation, StartsAnywhereWithEqualChance) {
-  std::array<int, 10> firsts{};
-  for (std::uint64_t seed = 0; seed < 10'000; ++seed) {
-    ++firsts.at(Permutation(firsts.size(), seed).at(0));
-  }
-  for (const int count : firsts) EXPECT_NEAR(count, 1000, 130);
 }
 
 Trial passing(double milliseconds) { return {.samples = {{milliseconds}}}; }
