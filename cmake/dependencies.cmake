@@ -1,6 +1,8 @@
-# Every library but SQLite is used through its headers alone, so the command that we build runs on
-# machines that have none of them. scripts/install-packages names the Debian packages.
+# Every library but SQLite and zlib is used through its headers alone, so the command that we build
+# runs on machines that have none of them. scripts/install-packages names the Debian packages.
 find_package(SQLite3 REQUIRED)
+find_package(ZLIB REQUIRED)
+find_path(BURNISH_EIGEN_DIR Eigen/Cholesky PATH_SUFFIXES eigen3 REQUIRED)
 
 foreach(header IN ITEMS CL/cl.h CLI/CLI.hpp cereal/cereal.hpp fmt/core.h nlohmann/json.hpp
                         toml++/toml.h xxhash.h)

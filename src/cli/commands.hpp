@@ -43,13 +43,46 @@ struct TuneFlags {
   std::optional<std::string> plateau;
   std::string stop_when = "any";
   std::optional<std::string> strategy;
-  std::string seed = "0";
+  std::optional<std::string> seed;
   std::optional<std::string> jobs;
   std::optional<std::string> cache;
   std::optional<std::string> timeout;
   std::optional<std::string> compile_timeout;
   std::optional<std::string> compile_memory;
   bool retry = false;
+  bool no_warm_start = false;
+};
+
+// Which of a store's problems is meant.
+struct StoredProblemFlags {
+  std::optional<std::string> id;
+  std::optional<std::string> device;
+  std::vector<std::string> dimensions;
+};
+
+struct ReplayFlags {
+  std::string file;
+  StoredProblemFlags problem;
+  std::optional<std::string> strategy;
+  std::optional<std::string> trials;
+  std::optional<std::string> time;
+  std::optional<std::string> jobs;
+  std::string runs = "1";
+  std::string seed = "0";
+  std::vector<std::string> history;
+  std::vector<std::string> groups;
+  std::vector<std::string> settings;
+};
+
+struct ExportFlags {
+  std::optional<std::string> recipe;
+  StoredProblemFlags problem;
+  std::vector<std::string> kernels;
+  std::string store = "burnish.db";
+  std::string format;
+  std::optional<std::string> file;
+  std::string prefix;
+  bool unverified = false;
 };
 
 enum class Output : std::uint8_t { text, json };
@@ -58,6 +91,8 @@ int run_devices(Output output);
 int run_new(const NewFlags& flags, Output output);
 int run_space(const SpaceFlags& flags, Output output);
 int run_tune(const TuneFlags& flags, Output output);
+int run_replay(const ReplayFlags& flags, Output output);
+int run_export(const ExportFlags& flags, Output output);
 
 // On standard error and, for --json, as the one object on standard output.
 int report_error(const std::string& message, Output output);

@@ -6,7 +6,8 @@
 #include <iostream>
 
 #include "core/format.hpp"
-#include "store/json.hpp"
+#include "recipe/json.hpp"
+#include "search/strategies.hpp"
 
 namespace burnish::cli {
 namespace {
@@ -23,6 +24,8 @@ std::pair<std::optional<double>, std::string_view> leading_number(std::string_vi
   return {is_positive ? std::optional(number) : std::nullopt, trimmed({end, text.end()})};
 }
 
+}  // namespace
+
 std::vector<Assignment> assignments_of(const char* flag, const std::vector<std::string>& texts) {
   std::vector<Assignment> assignments;
   for (const std::string& text : texts) {
@@ -32,8 +35,6 @@ std::vector<Assignment> assignments_of(const char* flag, const std::vector<std::
   }
   return assignments;
 }
-
-}  // namespace
 
 std::uint64_t parse_count(const char* flag, const std::string& text, std::uint64_t least,
                           std::uint64_t most) {
@@ -46,9 +47,10 @@ std::uint64_t parse_count(const char* flag, const std::string& text, std::uint64
   return count;
 }
 
-double parse_fraction(const char* flag, const std::string& text) {
+double parse_positive(const char* flag, const std::string& text, double most) {
   const auto [number, rest] = leading_number(text);
-  if (!number || *number > 1 || !rest.empty()) refuse(flag, text, "a number above 0 and at most 1");
+  if (!number || *number > most || !rest.empty())
+    refuse(flag, text, formatted("a number above 0 and at most {}", most));
   return *number;
 }
 
@@ -76,6 +78,18 @@ Selection selection_of(const ProblemFlags& flags) {
                       .parameters = assignments_of("--set", flags.parameters)};
   if (flags.device) selection.device = parse_device_id(*flags.device, {.file = "--device"});
   return selection;
+}
+
+ProblemQuery query_of(const StoredProblemFlags& flags) {
+  ProblemQuery query{.device = flags.device,
+                     .dimensions = assignments_of("--dim", flags.dimensions)};
+  if (flags.id) query.id = parse_count("--problem", *flags.id, 1, INT64_MAX);
+  return query;
+}
+
+std::string parse_strategy(const std::string& text) {
+  parse_word("--strategy", text, strategy_names());
+  return text;
 }
 
 int report_error(const std::string& message, Output output) {

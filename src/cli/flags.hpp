@@ -2,18 +2,24 @@
 #pragma once
 
 #include "cli/commands.hpp"
-#include "recipe/problem.hpp"
+#include "store/query.hpp"
 
 namespace burnish::cli {
 
+constexpr std::uint64_t most_jobs = 1024;
+
 std::uint64_t parse_count(const char* flag, const std::string& text, std::uint64_t least = 1,
                           std::uint64_t most = ~std::uint64_t{0});
-double parse_fraction(const char* flag, const std::string& text);
+double parse_positive(const char* flag, const std::string& text, double most);
 Seconds parse_time(const char* flag, const std::string& text);
 // The position of the word among `words`.
 std::size_t parse_word(const char* flag, const std::string& text,
                        const std::vector<std::string>& words);
 
+std::string parse_strategy(const std::string& text);
+
+std::vector<Assignment> assignments_of(const char* flag, const std::vector<std::string>& texts);
 Selection selection_of(const ProblemFlags& flags);
+ProblemQuery query_of(const StoredProblemFlags& flags);
 
 }  // namespace burnish::cli

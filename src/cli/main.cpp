@@ -9,21 +9,27 @@
 namespace burnish::cli {
 namespace {
 
+constexpr const char* strategies_help =
+    "model (the default), random, exhaustive, annealing, genetic or local";
+
+void add_repeatable(CLI::App& command, const char* name, std::vector<std::string>& values,
+                    const char* type, const char* help) {
+  command.add_option(name, values, help)->type_name(type)->allow_extra_args(false);
+}
+
 void add_problem_flags(CLI::App& command, ProblemFlags& flags) {
-  command.add_option("RECIPE", flags.recipe, "A .toml recipe")->type_name("")->required();
+  command.add_option("RECIPE", flags.recipe, "A .toml recipe or a T1 .json file")
+      ->type_name("")
+      ->required();
   command
       .add_option(
           "--device", flags.device,
           "cpu, cuda[:N] or opencl[:N]; by default the best that the recipe has a kernel for")
       ->type_name("DEVICE");
-  const auto add_repeatable = [&](const char* name, auto& values, const char* type,
-                                  const char* help) {
-    command.add_option(name, values, help)->type_name(type)->allow_extra_args(false);
-  };
-  add_repeatable("--kernel", flags.kernels, "NAME", "Use only this kernel; repeatable");
-  add_repeatable("--dim", flags.dimensions, "NAME=VALUE",
+  add_repeatable(command, "--kernel", flags.kernels, "NAME", "Use only this kernel; repeatable");
+  add_repeatable(command, "--dim", flags.dimensions, "NAME=VALUE",
                  "Set a dimension, choice or scalar; repeatable");
-  add_repeatable("--set", flags.parameters, "NAME=VALUE", "Pin a parameter; repeatable");
+  add_repeatable(command, "--set", flags.parameters, "NAME=VALUE", "Pin a parameter; repeatable");
 }
 
 void add_tune_flags(CLI::App& command, TuneFlags& flags) {
@@ -33,14 +39,17 @@ void add_tune_flags(CLI::App& command, TuneFlags& flags) {
     return command.add_option(name, value, help)->type_name(type)->group(group);
   };
   add("--store", flags.store, "FILE", "Where trials are kept (default: burnish.db)");
-  add("--strategy", flags.strategy, "NAME", "random (the default) or exhaustive");
+  add("--strategy", flags.strategy, "NAME", strategies_help);
   add("--seed", flags.seed, "N", "Seeds the strategy (default: 0)");
   add("--jobs", flags.jobs, "N", "Compilers at once (default: one for each core)");
   add("--cache", flags.cache, "cold|warm",
       "The data caches at each timed run (default: cold on a GPU)");
   command.add_flag("--retry", flags.retry, "Run again the trials that the store holds as failed");
 
-  group = "When to stop (default: 200 trials or 5 minutes; if exhaustive, at the end)";
+  command.add_flag("--no-warm-start", flags.no_warm_start,
+                   "Take no guidance from the store's other shapes, devices and sources");
+
+  group = "When to stop (default: when little is left to gain, or after 5 minutes)";
   add("--trials", flags.trials, "N", "After N trials, counting those reused");
   add("--fraction", flags.fraction, "F", "After this fraction of the space, counting those reused");
   add("--time", flags.time, "TIME", "After this long, such as 60s or 5min");
@@ -56,6 +65,52 @@ void add_tune_flags(CLI::App& command, TuneFlags& flags) {
   add("--compile-timeout", flags.compile_timeout, "TIME", "For one compile (default: 60s)");
   add("--compile-memory", flags.compile_memory, "MB",
       "For one compile (default: a job's share of half the memory)");
+}
+
+void add_stored_problem_flags(CLI::App& command, StoredProblemFlags& flags) {
+  command.option_defaults()->group("Which of a store's problems, if it has several");
+  add_repeatable(command, "--dim", flags.dimensions, "NAME=VALUE",
+                 "Has this dimension or choice; repeatable");
+  command.add_option("--device", flags.device, "A backend, or part of a device's name")
+      ->type_name("DEVICE");
+  command.add_option("--problem", flags.id, "By its number in the store")->type_name("N");
+}
+
+void add_replay_flags(CLI::App& command, ReplayFlags& flags) {
+  const auto add = [&](const char* name, auto& value, const char* type, const char* help) {
+    return command.add_option(name, value, help)->type_name(type);
+  };
+  add("FILE", flags.file, "", "Recorded results: CSV, T4 or a store, gzipped or not")->required();
+  add("--strategy", flags.strategy, "NAME", strategies_help);
+  add("--trials", flags.trials, "N", "Stop after N trials (default: as tune would)");
+  add("--time", flags.time, "TIME", "Stop at this time on the simulated clock");
+  add("--runs", flags.runs, "N", "Repeat with N seeds (default: 1)");
+  add("--seed", flags.seed, "N", "The first run's seed (default: 0)");
+  add("--jobs", flags.jobs, "N", "Keep N trials pending, and score by the clock");
+  add_repeatable(command, "--history", flags.history, "FILE",
+                 "Start warm from this recorded run; repeatable");
+  add_repeatable(command, "--group", flags.groups, "A,B,...",
+                 "Tune these parameters together, in turn; repeatable");
+  add_repeatable(command, "--setting", flags.settings, "NAME=VALUE",
+                 "Change one of the model's settings; repeatable");
+  add_stored_problem_flags(command, flags.problem);
+}
+
+void add_export_flags(CLI::App& command, ExportFlags& flags) {
+  const auto add = [&](const char* name, auto& value, const char* type, const char* help) {
+    return command.add_option(name, value, help)->type_name(type);
+  };
+  add("RECIPE", flags.recipe, "", "A recipe's file or id, if the store has several");
+  add("--format", flags.format, "t4|csv|header", "Every trial, or the winner as C macros")
+      ->required();
+  add("-o,--output", flags.file, "FILE", "By default, standard output");
+  add("--store", flags.store, "FILE", "Where trials are kept (default: burnish.db)");
+  add_repeatable(command, "--kernel", flags.kernels, "NAME",
+                 "Only this kernel's trials; repeatable");
+  add("--prefix", flags.prefix, "TEXT", "Starts the name of each macro in a header");
+  command.add_flag("--unverified", flags.unverified,
+                   "Write a header although there was no reference");
+  add_stored_problem_flags(command, flags.problem);
 }
 
 int run(std::span<char*> arguments, Output output) {
@@ -90,6 +145,15 @@ int run(std::span<char*> arguments, Output output) {
       add_command("tune", "Find the fastest correct configuration; run it again to resume");
   add_tune_flags(*tune, tune_flags);
 
+  ReplayFlags replay_flags;
+  CLI::App* replay = add_command("replay", "Run a strategy against recorded results");
+  add_replay_flags(*replay, replay_flags);
+
+  ExportFlags export_flags;
+  CLI::App* exporter =
+      add_command("export", "Write a store's trials as T4 or CSV, or its winner as a C header");
+  add_export_flags(*exporter, export_flags);
+
   try {
     app.parse(static_cast<int>(arguments.size()), arguments.data());
   } catch (const CLI::Success& request) {
@@ -101,6 +165,8 @@ int run(std::span<char*> arguments, Output output) {
   if (create->parsed()) return run_new(new_flags, output);
   if (space->parsed()) return run_space(space_flags, output);
   if (tune->parsed()) return run_tune(tune_flags, output);
+  if (replay->parsed()) return run_replay(replay_flags, output);
+  if (exporter->parsed()) return run_export(export_flags, output);
   std::cerr << app.help();
   return exit_nothing_established;
 }

@@ -4,7 +4,7 @@
 #include "cli/flags.hpp"
 #include "cli/summary.hpp"
 #include "core/format.hpp"
-#include "store/json.hpp"
+#include "recipe/json.hpp"
 
 namespace burnish::cli {
 namespace {

@@ -5,8 +5,8 @@
 
 #include "cli/flags.hpp"
 #include "core/format.hpp"
+#include "recipe/json.hpp"
 #include "space/walk.hpp"
-#include "store/json.hpp"
 #include "tune/workshop.hpp"
 
 namespace burnish::cli {
@@ -39,15 +39,11 @@ DeviceInfo device_for(const Recipe& recipe, const Selection& selection) {
   }
 }
 
-Json json_count(Exact count) {
-  const auto exact = encode(ElementType::u64, std::round(count));
-  return exact ? Json(exact->bits) : Json(static_cast<double>(count));
-}
-
 Json describe(const Kernel& kernel, const KernelSpace& part) {
   Json json{{"kernel", kernel.name},
             {"cartesian", json_count(part.cartesian())},
             {"valid", json_count(part.size())},
+            {"estimated", !part.is_counted()},
             {"parameters", Json::object()},
             {"constraints", Json::array()}};
   for (const Axis& axis : part.axes()) json["parameters"][axis.name] = axis.values.size();
@@ -61,8 +57,9 @@ Json describe(const Kernel& kernel, const KernelSpace& part) {
 
 void print(const Kernel& kernel, const KernelSpace& part) {
   constexpr std::size_t most_shown = 12;
-  std::cout << formatted("\nKernel {}: {:.0f} valid of {:.0f}\n", kernel.name, part.size(),
-                         part.cartesian());
+  std::cout << formatted("\nKernel {}: {} valid of {}\n", kernel.name,
+                         format_count(part.size(), part.is_counted()),
+                         format_count(part.cartesian()));
   for (const Axis& axis : part.axes()) {
     std::vector<std::string> shown;
     for (const Value& value :
@@ -75,9 +72,9 @@ void print(const Kernel& kernel, const KernelSpace& part) {
     std::cout << formatted("  {:<16} {}\n", axis.name, joined(shown));
   }
   for (std::size_t at = 0; at < kernel.constraints.size(); ++at) {
-    std::cout << formatted("  removes {:>8.0f} ({:4.1f}%)  {}\n", part.removed()[at],
-                           100 * part.removed()[at] / part.cartesian(),
-                           kernel.constraints[at].text());
+    std::cout << formatted(
+        "  removes {:>8} ({:4.1f}%)  {}\n", format_count(part.removed()[at], part.is_counted()),
+        100 * part.removed()[at] / part.cartesian(), kernel.constraints[at].text());
   }
 }
 
@@ -86,7 +83,7 @@ void print(const Kernel& kernel, const KernelSpace& part) {
 int run_space(const SpaceFlags& flags, Output output) {
   const std::uint64_t wanted = parse_count("--samples", flags.samples, 0, max_list_length);
   const std::uint64_t seed = parse_count("--seed", flags.seed, 0);
-  const Recipe recipe = read_recipe(flags.problem.recipe);
+  const Recipe recipe = read_recipe(flags.problem.recipe, Purpose::count);
   const Selection selection = selection_of(flags.problem);
   const Problem problem = make_problem(recipe, selection, device_for(recipe, selection));
   const Stopwatch stopwatch;
@@ -106,6 +103,7 @@ int run_space(const SpaceFlags& flags, Output output) {
               {"device", problem.device.id.text()},
               {"cartesian", json_count(space.cartesian())},
               {"valid", json_count(space.size())},
+              {"estimated", !space.is_counted()},
               {"build_ms", build_time.count()},
               {"kernels", Json::array()},
               {"samples", Json::array()}};
@@ -118,9 +116,11 @@ int run_space(const SpaceFlags& flags, Output output) {
     std::cout << dump(json) << '\n';
     return exit_success;
   }
-  std::cout << formatted("{} on {} ({}): {:.0f} valid of {:.0f}, counted in {}\n", recipe.id,
-                         problem.device.id.text(), problem.device.name, space.size(),
-                         space.cartesian(), format_time(build_time));
+  std::cout << formatted(
+      "{} on {} ({}): {} valid of {}, {} in {}\n", recipe.id, problem.device.id.text(),
+      problem.device.name, format_count(space.size(), space.is_counted()),
+      format_count(space.cartesian()), space.is_counted() ? "counted" : "estimated from a sample",
+      format_time(build_time));
   for (std::size_t at = 0; at < problem.kernels.size(); ++at) {
     print(problem.kernels[at], space.parts()[at]);
   }

@@ -40,9 +40,10 @@ void print_failures(std::ostream& out, const TuneResult& result, const TuneFlags
 void print_time_spent(std::ostream& out, const TuneResult& result) {
   const TimeSpent& spent = result.spent;
   out << formatted(
-             "\nTime: {} in all. Set-up {}, waiting for compilers {}, checking {}, timing {}, "
+             "\nTime: {} in all. Set-up {}, choosing {}, waiting for compilers {}, checking {}, "
+             "timing {}, "
              "final {}\n",
-             format_time(spent.total), format_time(spent.worker.setup),
+             format_time(spent.total), format_time(spent.worker.setup), format_time(spent.choosing),
              format_time(spent.waiting_for_compilers), format_time(spent.worker.checking),
              format_time(spent.worker.timing), format_time(spent.final))
       << formatted("      {} took {} of the cores' time; {} came from the cache\n",
@@ -75,7 +76,7 @@ void print_winner(std::ostream& out, const TuneResult& result) {
             ? formatted("; '{}' exactly", name)
             : formatted("; '{}' within {:.2g} + {:.2g} |expected|", name, absolute, relative));
   }
-  const char* truth = result.problem.recipe->reference ? "the reference" : "the expected files";
+  const char* truth = result.problem.recipe->reference ? "the reference" : "the expected values";
   out << formatted("      checked against {}{}\n", result.stand_in ? "the default only" : truth,
                    joined(bounds, ""));
 }
@@ -89,8 +90,9 @@ void print_summary(std::ostream& out, const TuneResult& result, const TuneFlags&
                    problem.device.name, problem.cache, problem.shape.empty() ? "" : ", ",
                    format_assignments(problem.shape))
       << formatted("{} of {} ({} reused): {} ok, {} failed. Stopped by: {}\n", tally.trials(),
-                   counted(result.space_size, "configuration"), result.reused,
-                   tally.trials() - tally.failures(), tally.failures(), result.stopped_by);
+                   counted_configurations(result.space_size, result.space_is_counted),
+                   result.reused, tally.trials() - tally.failures(), tally.failures(),
+                   result.stopped_by);
   if (!result.ranking.empty()) print_ranking(out, result);
   if (tally.failures() > 0) print_failures(out, result, flags);
   print_time_spent(out, result);

@@ -1,7 +1,7 @@
 #include <ostream>
 
 #include "cli/summary.hpp"
-#include "store/json.hpp"
+#include "recipe/json.hpp"
 
 namespace burnish::cli {
 namespace {
@@ -36,6 +36,7 @@ Json describe(const Trial& trial, const TuneResult& result) {
 Json describe(const TimeSpent& spent) {
   return {{"total", in_ms(spent.total)},
           {"setup", in_ms(spent.worker.setup)},
+          {"choosing", in_ms(spent.choosing)},
           {"waiting_for_compilers", in_ms(spent.waiting_for_compilers)},
           {"checking", in_ms(spent.worker.checking)},
           {"timing", in_ms(spent.worker.timing)},
@@ -55,12 +56,14 @@ void print_json(std::ostream& out, const TuneResult& result, const TuneFlags& fl
               {"compiler", problem.compiler}}},
             {"dimensions", json_of(problem.shape)},
             {"cache", problem.cache},
-            {"valid", result.space_size},
+            {"valid", json_count(result.space_size)},
+            {"estimated", !result.space_is_counted},
             {"verified", problem.is_verified},
             {"best", result.ranking.empty() ? Json() : describe(result.ranking.front(), result)},
             {"default", result.default_trial ? describe(*result.default_trial, result) : Json()},
             {"speedup", or_null(speedup_over_default(result))},
             {"reused", result.reused},
+            {"guided_by", result.guiding_trials},
             {"stopped_by", result.stopped_by},
             {"compiled", result.spent.compiles.compiled},
             {"from_cache", result.spent.compiles.from_cache},

@@ -1,17 +1,14 @@
 #include <csignal>
 #include <iostream>
 
+#include "cli/budget.hpp"
 #include "cli/flags.hpp"
 #include "cli/progress.hpp"
 #include "cli/summary.hpp"
-#include "core/format.hpp"
-#include "search/strategy.hpp"
+#include "formats/t4.hpp"
 
 namespace burnish::cli {
 namespace {
-
-constexpr std::uint64_t default_trials = 200;
-constexpr std::chrono::minutes default_time{5};
 
 std::atomic<bool> is_interrupted{false};  // NOLINT(*-non-const-global-variables): for the handler.
 
@@ -24,57 +21,16 @@ void catch_interrupts() {
   ::sigaction(SIGTERM, &action, nullptr);
 }
 
-std::vector<Stop> stated_conditions(const TuneFlags& flags) {
-  std::vector<Stop> stops;
-  if (flags.target) stops.push_back(stop_at_target(parse_time("--target", *flags.target)));
-  if (flags.max_failures) {
-    stops.push_back(stop_after_failures(parse_count("--max-failures", *flags.max_failures)));
-  }
-  if (flags.max_failure_fraction) {
-    stops.push_back(stop_at_failure_fraction(
-        parse_fraction("--max-failure-fraction", *flags.max_failure_fraction)));
-  }
-  if (flags.plateau) stops.push_back(stop_on_plateau(parse_count("--plateau", *flags.plateau)));
-  if (flags.trials) stops.push_back(stop_after_trials(parse_count("--trials", *flags.trials)));
-  if (flags.fraction) {
-    stops.push_back(stop_after_fraction(parse_fraction("--fraction", *flags.fraction)));
-  }
-  if (flags.time) stops.push_back(stop_after_time(parse_time("--time", *flags.time)));
-  return stops;
-}
-
-// `note` is set if we had to choose the budget.
-Stop stop_for(const TuneFlags& flags, std::string& note) {
-  const bool needs_all = parse_word("--stop-when", flags.stop_when, {"any", "all"}) == 1;
-  std::vector<Stop> stated = stated_conditions(flags);
-  std::vector<Stop> stops;
-  stops.push_back(stop_on_interrupt(is_interrupted));
-  if (!stated.empty()) {
-    stops.push_back(needs_all ? stop_when_all(std::move(stated))
-                              : stop_when_any(std::move(stated)));
-  } else if (flags.strategy == "exhaustive") {
-    note = "No budget given: trying every configuration";
-  } else {
-    note = formatted(
-        "No budget given: stopping after {} trials or {} minutes (see --trials and --time)",
-        default_trials, default_time.count());
-    stops.push_back(stop_after_trials(default_trials));
-    stops.push_back(stop_after_time(default_time));
-  }
-  return stop_when_any(std::move(stops));
-}
-
-TuneOptions options_for(const TuneFlags& flags) {
-  constexpr std::uint64_t most_jobs = 1024;
-
-  TuneOptions options{.selection = selection_of(flags.problem),
-
-                      .seed = parse_count("--seed", flags.seed, 0),
-                      .retry = flags.retry ? Retry::failures : Retry::nothing};
-  if (flags.strategy) {
-    parse_word("--strategy", *flags.strategy, {strategy_names().begin(), strategy_names().end()});
-    options.strategy = *flags.strategy;
-  }
+TuneOptions options_for(const TuneFlags& flags, const Preferences& preferences) {
+  if (!flags.strategy && preferences.strategy_refusal)
+    throw InputError(*preferences.strategy_refusal);
+  TuneOptions options{
+      .selection = selection_of(flags.problem),
+      .strategy =
+          parse_strategy(flags.strategy.value_or(preferences.strategy.value_or(default_strategy))),
+      .seed = flags.seed ? parse_count("--seed", *flags.seed, 0) : preferences.seed.value_or(0),
+      .starts_warm = !flags.no_warm_start,
+      .retry = flags.retry ? Retry::failures : Retry::nothing};
   if (flags.cache) {
     options.cache = static_cast<CacheState>(parse_word("--cache", *flags.cache, {"warm", "cold"}));
   }
@@ -90,25 +46,48 @@ TuneOptions options_for(const TuneFlags& flags) {
   return options;
 }
 
+// A T1 file names it, and may well name what another tuner wrote there.
+void require_replaceable(const Path& results_file) {
+  const Path folder = absolute(results_file).parent_path();
+  if (!is_directory(folder))
+    throw InputError({.file = results_file.string()}, "the OutputFile's folder does not exist");
+  if (!exists(results_file) || is_our_t4(results_file)) return;
+  throw InputError({.file = results_file.string()},
+                   "the OutputFile exists, and Burnish did not write it; move it, or name another");
+}
+
 }  // namespace
 
 int run_tune(const TuneFlags& flags, Output output) {
-  TuneOptions options = options_for(flags);
-  std::string budget_note;
-  options.stop = stop_for(flags, budget_note);
   const Recipe recipe = read_recipe(flags.problem.recipe);
+  const Preferences& preferences = recipe.preferences;
+  TuneOptions options = options_for(flags, preferences);
+  Budget budget = budget_for(flags, preferences, options.strategy,
+                             has_groups(selected_kernels(recipe, options.selection)));
+  std::vector<Stop> stops;
+  stops.push_back(stop_on_interrupt(is_interrupted));
+  stops.push_back(std::move(budget.stop));
+  options.stop = stop_when_any(std::move(stops));
+  if (preferences.results_file) require_replaceable(*preferences.results_file);
   if (flags.store.empty()) throw InputError({.file = "--store"}, "needs a file's name");
   Store store(flags.store);
 
   ProgressLine progress;
-  options.on_progress = [&](const Progress& state) { progress.show(state); };
-  options.on_note = [&](const std::string& note) {
-    progress.note(note);
-    if (!budget_note.empty()) progress.note(std::exchange(budget_note, ""));
-  };
+  if (!preferences.is_quiet) {
+    options.on_progress = [&](const Progress& state) { progress.show(state); };
+    options.on_note = [&](const std::string& note) {
+      progress.note(note);
+      if (!budget.note.empty()) progress.note(std::exchange(budget.note, ""));
+    };
+  }
   catch_interrupts();
   const TuneResult result = tune(recipe, store, std::move(options));
   progress.clear();
+  if (preferences.results_file && result.tally.trials() > 0) {
+    const Results results(store, choose_problem(store, {.id = result.problem_id}));
+    replace_file(*preferences.results_file,
+                 [&](std::ostream& out) { write_t4(out, results, preferences.time_unit); });
+  }
 
   if (output == Output::json) {
     print_json(std::cout, result, flags, store);

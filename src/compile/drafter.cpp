@@ -58,6 +58,21 @@ void require_declared(const std::string& entry, const SourceTree& tree, const St
                                                 unknown_name("entry", name, known)));
 }
 
+// OpenCL compilers refuse an unroll factor of zero. Lines keep their numbers.
+void drop_unroll_pragmas(const std::string& factor, std::string& text) {
+  for (std::size_t start = 0; start < text.size();) {
+    const std::size_t end = std::min(text.find('\n', start), text.size());
+    std::string line = text.substr(start, end - start);
+    line = line.substr(0, std::min(line.find("//"), line.find("/*")));
+    const auto length = static_cast<std::ptrdiff_t>(line.size());
+    std::erase_if(
+        line, [](char c) { return std::string_view(" \t\r()").find(c) != std::string_view::npos; });
+    if (line == "#pragmaunroll" + factor)
+      std::fill_n(text.begin() + static_cast<std::ptrdiff_t>(start), length, ' ');
+    start = end + 1;
+  }
+}
+
 std::size_t position_of(std::vector<std::string>& items, const std::string& item) {
   const auto at = static_cast<std::size_t>(std::ranges::find(items, item) - items.begin());
   if (at == items.size()) items.push_back(item);
@@ -119,6 +134,9 @@ Draft Drafter::draft(const Configuration& configuration) {
 
   for (std::size_t at = 0; at < draft.units.size(); ++at) {
     Unit& unit = draft.units[at];
+    for (const std::string& factor : kernel.unroll_factors) {
+      if (common.macros.at(factor) == "0") drop_unroll_pragmas(factor, unit.text);
+    }
     unit.macros = trees[at]->macros_that_matter(
         common.macros, formatted("{}\n{}", joined(unit.entries, "\n"), joined(unit.options, "\n")));
     unit.leading_headers = trees[at]->leading_headers(unit.macros);

@@ -9,6 +9,7 @@
 #include <array>
 #include <cerrno>
 #include <cstdlib>
+#include <fstream>
 
 #include "core/error.hpp"
 #include "core/format.hpp"
@@ -69,6 +70,18 @@ Descriptor create_memory_file(const char* label, std::size_t bytes) {
   return file;
 }
 
+bool is_readable_file(const Path& path) {
+  std::error_code error;
+  return std::filesystem::is_regular_file(path, error) && ::access(path.c_str(), R_OK) == 0;
+}
+
+void require_readable_file(const Path& path) {
+  if (is_readable_file(path)) return;
+  throw InputError({.file = path.string()}, ::access(path.c_str(), F_OK) == 0
+                                                ? "is not a file that can be read"
+                                                : "no such file");
+}
+
 std::optional<std::string> try_read_file(const Path& path, std::size_t limit) {
   const Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
   return file.is_open() ? read_up_to(file.get(), limit) : std::nullopt;
@@ -91,6 +104,28 @@ bool write_all(int descriptor, std::string_view bytes) {
 void write_file(const Path& path, std::string_view bytes) {
   const Descriptor file(::open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666));
   if (!file.is_open() || !write_all(file.get(), bytes)) throw_errno("write " + path.string());
+}
+
+void replace_file(const Path& path, const std::function<void(std::ostream&)>& write) {
+  const auto write_to = [&](const Path& target) {
+    std::ofstream out(target, std::ios::binary);
+    if (out) write(out);
+    out.close();
+    if (!out) throw_errno("write " + path.string());
+  };
+  if (exists(path) && !is_regular_file(path)) {  // Such as /dev/stdout.
+    write_to(path);
+    return;
+  }
+  const Path target = weakly_canonical(path);
+  const Path partial = formatted("{}.{}.partial", target.string(), ::getpid());
+  try {
+    write_to(partial);
+    rename(partial, target);
+  } catch (...) {
+    ::unlink(partial.c_str());
+    throw;
+  }
 }
 
 std::string file_stamp(const Path& path) {

@@ -3,6 +3,8 @@
 
 #include <cstddef>
 #include <filesystem>
+#include <functional>
+#include <iosfwd>
 #include <optional>
 #include <span>
 #include <string>
@@ -62,11 +64,16 @@ class MappedFile {
 // A file that lives in memory and has no name.
 Descriptor create_memory_file(const char* label, std::size_t bytes = 0);
 
+bool is_readable_file(const Path& path);
+void require_readable_file(const Path& path);  // Throws an InputError.
+
 // At most `limit` bytes of the file; nothing if it cannot be read.
 std::optional<std::string> try_read_file(const Path& path, std::size_t limit);
 std::string read_from_start(const Descriptor& file, std::size_t limit);
 bool write_all(int descriptor, std::string_view bytes);
 void write_file(const Path& path, std::string_view bytes);
+// All or nothing: a failure leaves any earlier file as it was.
+void replace_file(const Path& path, const std::function<void(std::ostream&)>& write);
 
 // Changes when the file is replaced or edited.
 std::string file_stamp(const Path& path);

@@ -24,6 +24,7 @@ std::string formatted(fmt::format_string<Arguments...> pattern, Arguments&&... a
 std::string joined(std::span<const std::string> parts, std::string_view separator = ", ");
 std::vector<std::string> split(std::string_view text, char separator);  // Drops empty parts.
 std::string_view trimmed(std::string_view text);
+std::string lowercase(std::string text);  // Of ASCII letters.
 std::string replaced(std::string text, std::string_view from, std::string_view to);
 
 // "1 trial", "2 trials".

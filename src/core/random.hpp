@@ -2,7 +2,9 @@
 // not.
 #pragma once
 
+#include <cmath>
 #include <cstdint>
+#include <numbers>
 
 namespace burnish {
 
@@ -24,6 +26,10 @@ class Random {
   double between(double low, double high) {
     const double unit = static_cast<double>(static_cast<std::int64_t>(bits() >> 11)) * 0x1p-53;
     return low * (1 - unit) + high * unit;
+  }
+  double normal() {  // Box and Muller's method.
+    const double radius = std::sqrt(-2 * std::log(1 - between(0, 1)));
+    return radius * std::cos(between(0, 2 * std::numbers::pi));
   }
 
  private:

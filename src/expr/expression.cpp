@@ -31,6 +31,7 @@ Expression::Expression(const Value& constant, Location where)
 
 const std::string& Expression::text() const { return parsed_->text; }
 const Location& Expression::where() const { return parsed_->where; }
+const Syntax& Expression::syntax() const { return parsed_->syntax; }
 std::span<const std::string> Expression::names() const { return parsed_->syntax.names; }
 
 bool Expression::mentions(std::string_view name) const {

@@ -12,6 +12,8 @@
 
 namespace burnish {
 
+struct Syntax;
+
 // Every failure is an InputError that gives the place and the text.
 class Expression {
  public:
@@ -21,6 +23,7 @@ class Expression {
 
   const std::string& text() const;
   const Location& where() const;
+  const Syntax& syntax() const;
   std::span<const std::string> names() const;
   bool mentions(std::string_view name) const;
   void require_known(std::span<const std::string> known_names) const;

@@ -51,7 +51,7 @@ struct Syntax {
   std::size_t loop_variables = 0;
 };
 
-// Both throw ValueError.
+// Both throw ValueError, as does reading a name that is null.
 Syntax parse(std::string_view text);
 Value evaluate(const Syntax& syntax, std::span<const Value* const> names);
 

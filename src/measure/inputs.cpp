@@ -32,6 +32,11 @@ void generate(const PlannedBuffer& buffer, std::span<std::byte> contents, Next n
 
 void fill_random(const PlannedBuffer& buffer, std::span<std::byte> contents, const RandomFill& fill,
                  Random random) {
+  if (fill.is_normal) {
+    generate(buffer, contents,
+             [&] { return encode(buffer.type, random.normal()).value_or(Scalar()).bits; });
+    return;
+  }
   const Scalar lowest = encode(buffer.type, fill.low).value_or(Scalar());
   if (!is_float(buffer.type)) {
     const auto count = static_cast<std::uint64_t>(std::min(fill.high - fill.low, 0x1p64L - 1));
@@ -74,6 +79,16 @@ void fill_from(const PlannedBuffer& buffer, std::span<std::byte> contents, const
 }
 
 }  // namespace
+
+void write_known_answer(const Workload& workload, const WorkloadBuffer& buffer,
+                        std::span<std::byte> contents) {
+  if (const auto* file = std::get_if<DataFile>(&*buffer.expected)) {
+    read_array(*file, buffer, contents);
+  } else {
+    fill_from(buffer, contents, std::get<Expression>(*buffer.expected),
+              Scope(nullptr, workload.names));
+  }
+}
 
 void generate_inputs(const Workload& workload, const Fixture& fixture) {
   for (std::size_t index = 0; index < workload.buffers.size(); ++index) {

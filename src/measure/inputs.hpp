@@ -7,4 +7,8 @@ namespace burnish {
 
 void generate_inputs(const Workload& workload, const Fixture& fixture);
 
+// For a buffer that has one.
+void write_known_answer(const Workload& workload, const WorkloadBuffer& buffer,
+                        std::span<std::byte> contents);
+
 }  // namespace burnish

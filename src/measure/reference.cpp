@@ -4,7 +4,6 @@
 #include <cstring>
 
 #include "core/format.hpp"
-#include "measure/array_file.hpp"
 #include "measure/inputs.hpp"
 #include "measure/inspector.hpp"
 
@@ -106,7 +105,7 @@ Baseline establish_baseline(const Workload& workload, const Fixture& fixture,
     for (std::size_t set = 0; set < distinct_sets && buffer.layout.has_gaps(); ++set) {
       fill_elements(fixture.expected(set, index), guard_value(buffer, index));
     }
-    if (buffer.expected) read_array(*buffer.expected, buffer, fixture.expected(0, index));
+    if (buffer.expected) write_known_answer(workload, buffer, fixture.expected(0, index));
   }
   Baseline baseline;
   if (reference) {

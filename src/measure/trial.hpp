@@ -59,12 +59,17 @@ struct Trial {
   Samples final_samples{};
   std::int64_t final_number = 0;
 
-  std::int64_t id = 0;  // In the store.
+  std::int64_t id = 0;        // In the store.
+  std::string finished_at{};  // By the store's clock, in ISO 8601.
   bool is_reused = false;
 
   bool is_ok() const { return verdict.is_ok(); }
   const Samples& best_samples() const { return final_samples.empty() ? samples : final_samples; }
   Milliseconds time() const { return best_samples().median(); }
+  // No final changes it, so a resumed search sees what the first one saw.
+  std::optional<Milliseconds> search_time() const {
+    return is_ok() ? std::optional(samples.median()) : std::nullopt;
+  }
 };
 
 }  // namespace burnish

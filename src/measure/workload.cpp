@@ -77,6 +77,7 @@ Workload make_workload(const Problem& problem) {
     if (!planned) continue;
     WorkloadBuffer buffer{*planned, spec.where, random_fill(planned->type, contents.range, scope),
                           contents.expected, contents.tolerance};
+    if (contents.is_normal) buffer.source = RandomFill{.is_normal = true};
     if (contents.fill) buffer.source = *contents.fill;
     if (contents.file) buffer.source = *contents.file;
     workload.buffers.push_back(std::move(buffer));
@@ -94,17 +95,17 @@ Workload make_workload(const Problem& problem) {
 }
 
 void add_to(Hasher& hasher, const Workload& workload) {
+  const Overloaded add_values{[&](const RandomFill& fill) {
+                                hasher.add(formatted("{} {}", fill.low, fill.high), fill.is_normal);
+                              },
+                              [&](const Expression& fill) { hasher.add(fill.text()); },
+                              [&](const DataFile& file) { add_file(hasher, file); }};
   hasher.add(workload.seed);
   for (const WorkloadBuffer& buffer : workload.buffers) {
     hasher.add(buffer.name, buffer.type, buffer.layout.shape, buffer.layout.strides, buffer.access,
                buffer.alignment, buffer.source.index(), buffer.expected.has_value());
-    std::visit(Overloaded{[&](const RandomFill& fill) {
-                            hasher.add(formatted("{} {}", fill.low, fill.high));
-                          },
-                          [&](const Expression& fill) { hasher.add(fill.text()); },
-                          [&](const DataFile& file) { add_file(hasher, file); }},
-               buffer.source);
-    if (buffer.expected) add_file(hasher, *buffer.expected);
+    std::visit(add_values, buffer.source);
+    if (buffer.expected) std::visit(add_values, *buffer.expected);
     if (buffer.tolerance && buffer.is_output()) {
       hasher.add(buffer.tolerance->absolute, buffer.tolerance->relative);
     }

@@ -7,13 +7,14 @@ namespace burnish {
 
 struct RandomFill {
   Exact low = 0;
-  Exact high = 0;  // Excluded.
+  Exact high = 0;          // Excluded.
+  bool is_normal = false;  // Instead, from the standard normal distribution.
 };
 
 struct WorkloadBuffer : PlannedBuffer {
   Location where{};
   std::variant<RandomFill, Expression, DataFile> source{};  // An input's.
-  std::optional<DataFile> expected{};
+  std::optional<KnownAnswer> expected{};
   std::optional<StatedTolerance> tolerance{};
 
   bool is_random() const { return is_input() && std::holds_alternative<RandomFill>(source); }

@@ -3,7 +3,6 @@
 #define TOML_HEADER_ONLY 1
 #define TOML_ENABLE_FORMATTERS 0
 #include <toml++/toml.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <sstream>
@@ -41,17 +40,10 @@ struct Field::Document {
 
 Field Field::read_document(const Path& path) {
   const Location file{.file = path.string()};
-  if (!std::filesystem::exists(path)) throw InputError(file, "no such file");
-  const auto text = std::filesystem::is_regular_file(path)
-                        ? try_read_file(path, max_recipe_bytes + 1)
-                        : std::nullopt;
-  if (!text) throw InputError(file, "is not a file that can be read");
-  if (text->size() > max_recipe_bytes) {
-    throw InputError(file, formatted("a recipe may be at most {}", format_bytes(max_recipe_bytes)));
-  }
-  refuse_deep_keys(*text, file.file);
+  const std::string text = read_recipe_text(path);
+  refuse_deep_keys(text, file.file);
   try {
-    auto document = std::make_shared<Document>(Document{.path = path, .root = toml::parse(*text)});
+    auto document = std::make_shared<Document>(Document{.path = path, .root = toml::parse(text)});
     const toml::node* root = &document->root;
     return {std::move(document), root, "the recipe"};
   } catch (const toml::parse_error& error) {
@@ -181,8 +173,7 @@ Path Field::path() const {
 }
 
 DataFile Field::file() const {
-  std::error_code error;
-  if (!std::filesystem::is_regular_file(path(), error) || ::access(path().c_str(), R_OK) != 0) {
+  if (!is_readable_file(path())) {
     fail(formatted("no such file, or it cannot be read: '{}' (paths are relative to the recipe)",
                    string()));
   }

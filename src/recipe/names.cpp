@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/format.hpp"
+#include "expr/lexer.hpp"
 
 namespace burnish {
 namespace {
@@ -146,6 +147,17 @@ class NameChecker {
 }  // namespace
 
 void check_names(Recipe& recipe) { NameChecker(recipe).check_all(); }
+
+bool is_valid_name(const std::string& name) {
+  return is_identifier(name) && !is_reserved_word(name) && name != "device";
+}
+
+void require_valid_name(const std::string& name, const Location& where) {
+  if (is_valid_name(name)) return;
+  throw InputError(
+      where, formatted("'{}' cannot be a name: use letters, digits and '_', and no reserved word",
+                       printable(name, 100)));
+}
 
 void claim_name(Names& taken, const std::string& name, const Location& where) {
   if (contains(taken, name)) {

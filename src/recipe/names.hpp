@@ -9,6 +9,9 @@ namespace burnish {
 // `names_in_use`. Throws InputError.
 void check_names(Recipe& recipe);
 
+bool is_valid_name(const std::string& name);
+void require_valid_name(const std::string& name, const Location& where);
+
 // Adds a name that is not yet taken.
 void claim_name(std::vector<std::string>& taken, const std::string& name, const Location& where);
 

@@ -163,6 +163,9 @@ Problem make_problem(const Recipe& recipe, const Selection& selection, const Dev
         formatted("{} runs {} kernels, and {}", device.id.text(), language_of(device.id.backend),
                   selection.kernels.empty() ? "the recipe has none" : "--kernel names none"));
   }
+  problem.is_narrowed = !selection.parameters.empty() ||
+                        std::ssize(problem.kernels) <
+                            std::ranges::count(recipe.kernels, device.id.backend, &Kernel::backend);
   resolve_values(recipe, selection.dimensions, problem);
   pin_parameters(selection.parameters, problem);
   if (recipe.flops) problem.flops = recipe.flops->number(problem.scope());

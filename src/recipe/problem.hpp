@@ -31,6 +31,7 @@ struct Problem {
   std::vector<NamedValue> shape{};  // Choices, then dimensions.
   PerInputSet<std::vector<NamedValue>> scalars{};
   std::vector<Kernel> kernels{};  // With pinned parameters down to their one value.
+  bool is_narrowed = false;       // By the selection, to less than the recipe offers this device.
   std::optional<double> flops{};
   std::optional<double> bytes{};
 

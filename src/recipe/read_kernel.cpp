@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "core/format.hpp"
-#include "expr/lexer.hpp"
 #include "recipe/names.hpp"
 
 namespace burnish {
@@ -190,10 +189,7 @@ Kernel read_common(const Field& table, const Recipe& recipe, std::vector<std::st
 }  // namespace
 
 std::string declared_name(const Field& entry) {
-  if (!is_identifier(entry.key()) || is_reserved_word(entry.key()) || entry.key() == "device") {
-    entry.fail(formatted("'{}' cannot be a name: use letters, digits and '_', and no reserved word",
-                         printable(entry.key(), 100)));
-  }
+  require_valid_name(entry.key(), entry.where());
   return entry.key();
 }
 

@@ -5,6 +5,7 @@
 #include "core/format.hpp"
 #include "recipe/names.hpp"
 #include "recipe/read_kernel.hpp"
+#include "recipe/t1/t1.hpp"
 
 namespace burnish {
 namespace {
@@ -162,7 +163,18 @@ void read_values(const Field& root, Recipe& recipe) {
 
 }  // namespace
 
-Recipe read_recipe(const Path& path) {
+std::string read_recipe_text(const Path& path) {
+  require_readable_file(path);
+  std::string text = try_read_file(path, max_recipe_bytes + 1).value_or("");
+  if (text.size() > max_recipe_bytes) {
+    throw InputError({.file = path.string()},
+                     formatted("a recipe may be at most {}", format_bytes(max_recipe_bytes)));
+  }
+  return text;
+}
+
+Recipe read_recipe(const Path& path, Purpose purpose) {
+  if (lowercase(path.extension().string()) == ".json") return t1::read(path, purpose);
   const Field root = Field::read_document(path);
   // The last three are for probing, and have no bearing on tuning.
   root.allow_only({"id", "seed", "dimensions", "choices", "scalars", "buffers", "reference",

@@ -5,6 +5,7 @@
 
 #include "core/files.hpp"
 #include "plan/program.hpp"
+#include "recipe/preferences.hpp"
 
 namespace burnish {
 
@@ -43,12 +44,16 @@ struct DataFile {
   Path path{};
 };
 
+// An output's right values: a file, or an expression of the index `i`.
+using KnownAnswer = std::variant<DataFile, Expression>;
+
 // What a buffer holds in a check. An input with no `fill` and no `file` is random.
 struct Contents {
   std::optional<Expression> fill{};
   std::optional<Interval> range{};
+  bool is_normal = false;  // Random, from the standard normal distribution.
   std::optional<DataFile> file{};
-  std::optional<DataFile> expected{};
+  std::optional<KnownAnswer> expected{};
   std::optional<StatedTolerance> tolerance{};
 };
 
@@ -80,6 +85,8 @@ struct Kernel {
   std::map<std::string, Expression> defines{};     // What `specialize` names is among them.
   std::vector<TextTemplate> options{};
   std::vector<Path> includes{};
+  std::vector<std::string>
+      unroll_factors{};  // Parameters for which 0 removes `#pragma unroll NAME`.
   bool follows_clock = true;
   std::set<std::string> names_in_use{};  // By its expressions, other than its constraints.
 };
@@ -97,10 +104,16 @@ struct Recipe {
   std::optional<Expression> bytes{};
   std::optional<Kernel> reference{};
   std::vector<Kernel> kernels{};
+  Preferences preferences{};
 };
 
-// Reads a TOML recipe and checks all that needs no device. Throws InputError.
-Recipe read_recipe(const Path& path);
+// To count a T1 file's space, its kernel need not be sound, or even there.
+enum class Purpose : std::uint8_t { run, count };
+
+// Reads a TOML recipe, or T1 if the name ends in .json, and checks all that needs no device. Both
+// throw InputError.
+Recipe read_recipe(const Path& path, Purpose purpose = Purpose::run);
+std::string read_recipe_text(const Path& path);
 
 // The names of items that have one.
 template <class Items>

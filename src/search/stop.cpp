@@ -66,22 +66,28 @@ class Target final : public StopCondition {
 class Plateau final : public StopCondition {
  public:
   explicit Plateau(std::uint64_t limit) : limit_(limit) {}
-  void update(const Trial& trial) override {
-    constexpr double least_gain = 0.01;  // Less is more likely noise.
-    ++count_;
-    if (trial.is_ok() && trial.samples.median() < best_ * (1 - least_gain)) {
-      best_ = trial.samples.median();
-      count_ = 0;
-    }
+  void update(const Trial& trial) override { drought_.update(trial.search_time()); }
+  bool is_fulfilled() const override { return drought_.length() >= limit_; }
+  std::string status() const override {
+    return formatted("{}/{} without gain", drought_.length(), limit_);
   }
-  bool is_fulfilled() const override { return count_ >= limit_; }
-  std::string status() const override { return formatted("{}/{} without gain", count_, limit_); }
   std::string name() const override { return "plateau"; }
 
  private:
   std::uint64_t limit_;
-  std::uint64_t count_ = 0;
-  Milliseconds best_ = Milliseconds::max();
+  Drought drought_;
+};
+
+class Converged final : public StopCondition {
+ public:
+  void initialize(std::uint64_t space_size) override { convergence_ = Convergence(space_size); }
+  void update(const Trial& trial) override { convergence_.update(trial.search_time()); }
+  bool is_fulfilled() const override { return convergence_.is_reached(); }
+  std::string status() const override { return "until converged"; }
+  std::string name() const override { return "converged"; }
+
+ private:
+  Convergence convergence_;
 };
 
 class TimeBudget final : public StopCondition {
@@ -163,6 +169,19 @@ class Interrupt final : public StopCondition {
 
 }  // namespace
 
+void Drought::update(std::optional<Milliseconds> time) {
+  constexpr double least_gain = 0.01;
+  ++length_;
+  if (!time || (best_ && *time >= *best_ * (1 - least_gain))) return;
+  best_ = time;
+  length_ = 0;
+}
+
+// What there is to learn grows with the number of choices that make a configuration.
+Convergence::Convergence(Exact space_size)
+    : patience_(static_cast<std::uint64_t>(std::max<Exact>(30, 5 * std::log2(space_size)))) {}
+
+Stop stop_on_convergence() { return std::make_unique<Converged>(); }
 Stop stop_after_trials(std::uint64_t count) { return std::make_unique<TrialCount>(count); }
 Stop stop_after_fraction(double fraction_of_space) {
   return std::make_unique<SpaceFraction>(fraction_of_space);

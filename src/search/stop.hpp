@@ -8,6 +8,33 @@
 
 namespace burnish {
 
+// Counts the trials since the last that gained 1%. Less is more likely noise.
+class Drought {
+ public:
+  void update(std::optional<Milliseconds> time);  // Nothing, for a failure.
+  std::uint64_t length() const { return length_; }
+  bool has_best() const { return best_.has_value(); }
+
+ private:
+  std::optional<Milliseconds> best_;
+  std::uint64_t length_ = 0;
+};
+
+// Says when a search that learns has little left to gain. It depends on the results alone, so a
+// run that is resumed stops where it did.
+class Convergence {
+ public:
+  Convergence() = default;  // Never.
+  explicit Convergence(Exact space_size);
+
+  void update(std::optional<Milliseconds> time) { drought_.update(time); }
+  bool is_reached() const { return drought_.has_best() && drought_.length() >= patience_; }
+
+ private:
+  Drought drought_;
+  std::uint64_t patience_ = ~std::uint64_t{0};
+};
+
 class StopCondition : public Pinned {
  public:
   virtual void initialize(std::uint64_t /*space_size*/) {}
@@ -23,11 +50,12 @@ class StopCondition : public Pinned {
 
 using Stop = std::unique_ptr<StopCondition>;
 
-// These four count reused trials too.
+// These five count reused trials too.
 Stop stop_after_trials(std::uint64_t count);
 Stop stop_after_fraction(double fraction_of_space);
 Stop stop_at_target(Milliseconds time);
 Stop stop_on_plateau(std::uint64_t trials_without_gain);
+Stop stop_on_convergence();
 
 // These count this run alone. A failure is any outcome but `ok`.
 Stop stop_after_time(Seconds budget);  // From now.

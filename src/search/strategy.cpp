@@ -1,37 +1,52 @@
 #include "search/strategy.hpp"
 
-#include <array>
+#include <algorithm>
 
-#include "space/walk.hpp"
+#include "space/neighbours.hpp"
 
 namespace burnish {
-namespace {
 
-// Visits the whole space in an order that is fixed beforehand.
-class Sweep final : public Strategy {
- public:
-  Sweep(const Space& space, std::optional<std::uint64_t> seed) : walk_(space, seed) {}
-
-  std::optional<Point> ask() override { return walk_.next(); }
-
- private:
-  Walk walk_;
-};
-
-}  // namespace
-
-std::span<const std::string> strategy_names() {
-  static const std::array<std::string, 2> names{"random", "exhaustive"};
-  return names;
+Observation Observation::of(Point point, const Trial& trial) {
+  return {.point = std::move(point),
+          .time = trial.search_time(),
+          .cost = trial.compile_time + trial.measure_time};
 }
 
-std::unique_ptr<Strategy> make_strategy(std::string_view name, const Space& space,
-                                        std::uint64_t seed) {
-  if (name == "exhaustive") return std::make_unique<Sweep>(space, std::nullopt);
-  if (name == "random") {
-    return std::make_unique<Sweep>(space, seed);
+Strategy::Strategy(const Space& space, std::optional<std::uint64_t> seed)
+    : space_(&space), random_(~seed.value_or(0)), walk_(space, seed) {}
+
+std::optional<Point> Strategy::ask() {
+  std::optional<Point> point = propose();
+  if (point) expect(*point);
+  return point;
+}
+
+void Strategy::expect(const Point& point) {
+  met_.insert(key_of(point));
+  pending_.push_back(point);
+}
+
+void Strategy::tell(const Observation& observation) {
+  met_.insert(key_of(observation.point));
+  std::erase(pending_, observation.point);
+  learn(observation);
+}
+
+std::optional<Point> Strategy::any_unmet() {
+  std::optional<Point> point = walk_.next();
+  while (point && has_met(*point)) point = walk_.next();
+  return point;
+}
+
+std::optional<Point> Strategy::any_unmet_neighbour(const Point& centre) {
+  std::vector<Point> unmet;
+  for (Positions& positions :
+       neighbours_of(centre.positions, space_->parts()[centre.kernel], random_)) {
+    Point point{.kernel = centre.kernel, .positions = std::move(positions)};
+    if (!has_met(point)) unmet.push_back(std::move(point));
   }
-  throw InputError({.file = "--strategy"}, unknown_name("strategy", name, strategy_names()));
+  if (unmet.empty()) return std::nullopt;
+  return unmet[random_.below(unmet.size())];
 }
 
 }  // namespace burnish

@@ -2,23 +2,54 @@
 // any, and told in any order.
 #pragma once
 
-#include <memory>
+#include <unordered_set>
 
 #include "measure/trial.hpp"
-#include "space/space.hpp"
+#include "space/walk.hpp"
 
 namespace burnish {
 
-class Strategy : public Pinned {
- public:
-  // Never the same twice. Nothing, once none is left.
-  virtual std::optional<Point> ask() = 0;
-  // Also of trials that it did not ask for: the default, and those that the store holds.
-  virtual void tell(const Point& /*point*/, const Trial& /*trial*/) {}
+// All that a strategy learns of a trial.
+struct Observation {
+  Point point{};
+  std::optional<Milliseconds> time{};  // Nothing, if it failed.
+  Milliseconds cost{};                 // Of compiling and measuring it.
+
+  static Observation of(Point point, const Trial& trial);
 };
 
-std::span<const std::string> strategy_names();
-std::unique_ptr<Strategy> make_strategy(std::string_view name, const Space& space,
-                                        std::uint64_t seed);
+class Strategy : public Pinned {
+ public:
+  // Never one that it has met. Nothing, if none is left or it must first hear of those pending.
+  std::optional<Point> ask();
+  // Of a trial that is under way although it was not asked for: the default.
+  void expect(const Point& point);
+  // Also of trials that were neither asked for nor expected: those that the store holds.
+  void tell(const Observation& observation);
+
+  bool has_met(const Point& point) const { return met_.contains(key_of(point)); }
+  // If so, each trial that is asked for early is chosen with less knowledge.
+  virtual bool learns() const { return true; }
+
+ protected:
+  // The space must outlive the strategy. With no seed, `any_unmet` goes in order.
+  Strategy(const Space& space, std::optional<std::uint64_t> seed);
+
+  virtual std::optional<Point> propose() = 0;
+  virtual void learn(const Observation& /*observation*/) {}
+
+  const Space& space() const { return *space_; }
+  Random& random() { return random_; }
+  std::span<const Point> pending() const { return pending_; }  // Oldest first.
+  std::optional<Point> any_unmet();
+  std::optional<Point> any_unmet_neighbour(const Point& centre);
+
+ private:
+  const Space* space_;
+  Random random_;
+  Walk walk_;
+  std::unordered_set<std::uint64_t> met_;
+  std::vector<Point> pending_;
+};
 
 }  // namespace burnish

@@ -1,132 +1,94 @@
 #include "space/group.hpp"
 
 #include <algorithm>
-#include <numeric>
+#include <cmath>
+#include <utility>
 
 #include "core/format.hpp"
 
 namespace burnish {
+namespace {
 
-// Depth first, trying each constraint as soon as its parameters have values.
-class Group::Walk {
- public:
-  Walk(Group& group, std::span<const Axis> axes, std::span<const Expression> constraints,
-       const Scope& outer, const Checkpoint& checkpoint)
-      : group_(group),
-        checkpoint_(checkpoint),
-        axes_(axes),
-        constraints_(constraints),
-        scope_(&outer),
-        row_(axes.size()),
-        due_(axes.size() + 1),
-        leaves_below_(axes.size() + 1, 1) {
-    for (const Axis& axis : axes) slots_.push_back(&scope_.set(axis.name, Value()));
-    for (std::size_t depth = axes.size(); depth-- > 0;) {
-      leaves_below_[depth] =
-          leaves_below_[depth + 1] * static_cast<Exact>(axes[depth].values.size());
-    }
-    for (std::size_t index = 0; index < constraints.size(); ++index) {
-      bindings_.push_back(constraints[index].bind(scope_));
-      std::size_t depth = axes.size();
-      while (depth > 0 && !constraints[index].mentions(axes[depth - 1].name)) --depth;
-      due_[depth].push_back(index);
-    }
+constexpr std::uint64_t steps_before_sampling = 10'000'000;  // A few tenths of a second.
+constexpr std::uint64_t steps_if_too_sparse = 400'000'000;
+
+constexpr std::uint64_t most_draws = 200'000;
+constexpr std::uint64_t ample_hits = 40'000;  // For an estimate within half a percent.
+constexpr std::uint64_t fewest_hits = 20;
+
+}  // namespace
+
+Group::Group(std::span<const Axis* const> axes, std::span<const Expression> constraints,
+             const Scope& scope, const Checkpoint& checkpoint) {
+  for (const std::uint64_t steps : {steps_before_sampling, steps_if_too_sparse}) {
+    Unfolded unfolded = unfold(axes, constraints, scope, steps, checkpoint);
+    if (unfolded.undecided) Sieve(axes, constraints, scope).objection_to(*unfolded.undecided);
+    rows_ = std::move(unfolded.diagram);
+    removed_ = std::move(unfolded.removed);
+    size_ = rows_.size();
+    sieve_.reset();
+    if (unfolded.is_complete) return;
+    sieve_.emplace(axes, constraints, scope);
+    if (estimate()) return;
   }
-
-  // `error` is a constraint's failure to evaluate, which counts only if no other rules the row out.
-  void visit(std::size_t depth, std::exception_ptr error) {
-    if (++visits_ > max_group_visits || group_.cells_.size() > max_group_cells) refuse_size();
-    if (checkpoint_ && visits_ % 65536 == 0) checkpoint_();
-    for (const std::size_t index : due_[depth]) {
-      try {
-        if (constraints_[index].evaluate(bindings_[index]).truthy()) continue;
-        group_.removed_[index] += leaves_below_[depth];
-        return;
-      } catch (const InputError&) {
-        if (!error) error = std::current_exception();
-      }
-    }
-    if (depth == axes_.size()) {
-      if (error) std::rethrow_exception(error);
-      group_.cells_.insert(group_.cells_.end(), row_.begin(), row_.end());
-      ++group_.size_;
-      return;
-    }
-    for (row_[depth] = 0; row_[depth] < axes_[depth].values.size(); ++row_[depth]) {
-      *slots_[depth] = axes_[depth].values[row_[depth]];
-      visit(depth + 1, error);
-    }
-  }
-
-  // The levels that no constraint prunes are certain to be walked in full.
-  void refuse_if_hopeless() const {
-    const auto first_due = std::ranges::find_if(due_, [](const auto& due) { return !due.empty(); });
-    if (first_due == due_.end()) return;
-    if (leaves_below_[0] / leaves_below_[first_due - due_.begin()] > max_group_visits) {
-      refuse_size();
-    }
-  }
-
- private:
-  [[noreturn]] void refuse_size() const {
-    constraints_.front().fail(
-        formatted("the parameters that this constraint connects have {:.3g} combinations, too many "
-                  "to walk; the limit is {} steps",
-                  leaves_below_[0], max_group_visits));
-  }
-
-  Group& group_;
-  const Checkpoint& checkpoint_;
-  std::span<const Axis> axes_;
-  std::span<const Expression> constraints_;
-  Scope scope_;
-  std::vector<Value*> slots_;
-  std::vector<Expression::Bindings> bindings_;
-  std::vector<std::uint32_t> row_;
-  std::vector<std::vector<std::size_t>> due_;  // The constraints to try at each depth.
-  std::vector<Exact> leaves_below_;
-  std::uint64_t visits_ = 0;
-};
-
-Group::Group(std::span<const Axis> axes, std::span<const Expression> constraints,
-             const Scope& scope, const Checkpoint& checkpoint)
-    : width_(axes.size()), removed_(constraints.size()) {
-  Walk walk(*this, axes, constraints, scope, checkpoint);
-  walk.refuse_if_hopeless();
-  walk.visit(0, nullptr);
+  constraints[std::ranges::max_element(removed_) - removed_.begin()].fail(formatted(
+      "the parameters that this constraint connects have too many combinations to count, and "
+      "fewer than 1 in {} of them are valid, which is too few to sample; list fewer values, or "
+      "split it into constraints on fewer parameters",
+      most_draws / fewest_hits));
 }
 
-Group::Group(std::size_t width, std::vector<std::vector<std::uint32_t>> rows) : width_(width) {
-  std::ranges::sort(rows);
-  rows.erase(std::ranges::unique(rows).begin(), rows.end());
-  for (const auto& row : rows) cells_.insert(cells_.end(), row.begin(), row.end());
-  size_ = rows.size();
+void Group::pin(Positions row, std::span<const std::size_t> columns) {
+  for (const std::size_t column : columns) {
+    const std::uint32_t position = std::exchange(row[column], 0);
+    rows_ = std::move(rows_).pinned(column, position);
+    if (sieve_) sieve_->pin(column, position);
+  }
+  size_ = rows_.size();
+  if (sieve_ && !estimate()) *this = Group(Diagram::of_rows(row.size(), {row}));
 }
 
-std::optional<std::uint64_t> Group::find(Row wanted) const {
-  std::uint64_t low = 0;
-  for (std::uint64_t high = size_; low < high;) {
-    const std::uint64_t middle = std::midpoint(low, high);
-    if (std::ranges::lexicographical_compare(row(middle), wanted)) {
-      low = middle + 1;
-    } else {
-      high = middle;
-    }
+// False if valid rows are too rare to find by chance.
+bool Group::estimate() {
+  Random random(0);
+  std::vector<Exact> objections(removed_.size());
+  std::uint64_t draws = 0;
+  std::uint64_t hits = 0;
+  for (; draws < most_draws && hits < ample_hits; ++draws) {
+    const auto objection = sieve_->objection_to(rows_.sample(random));
+    if (objection) ++objections[*objection];
+    if (!objection) ++hits;
   }
-  return low < size_ && std::ranges::equal(row(low), wanted) ? std::optional(low) : std::nullopt;
+  const Exact rows_per_draw = rows_.size() / static_cast<Exact>(draws);
+  for (std::size_t at = 0; at < removed_.size(); ++at)
+    removed_[at] += objections[at] * rows_per_draw;
+  size_ = std::round(static_cast<Exact>(hits) * rows_per_draw);
+  return hits >= fewest_hits;
 }
 
-std::uint64_t Group::nearest_to_defaults() const {
-  const auto distance = [&](std::uint64_t index) {
-    const Row positions = row(index);
-    return std::pair(std::ssize(positions) - std::ranges::count(positions, 0U),
-                     std::accumulate(positions.begin(), positions.end(), std::uint64_t{0}));
-  };
-  std::uint64_t nearest = 0;
-  for (std::uint64_t index = 1; index < size_; ++index) {
-    if (distance(index) < distance(nearest)) nearest = index;
+Positions Group::sample(Random& random) const {
+  Positions row = rows_.sample(random);
+  while (sieve_ && sieve_->objection_to(row)) row = rows_.sample(random);
+  return row;
+}
+
+std::optional<Positions> Group::snap(Positions wanted) const {
+  wanted = rows_.snap(std::move(wanted));
+  if (sieve_ && sieve_->objection_to(wanted)) return std::nullopt;
+  return wanted;
+}
+
+Positions Group::nearest_to_defaults() const {
+  Positions row = rows_.nearest_to_zero();
+  if (!sieve_ || !sieve_->objection_to(row)) return row;
+  // The nearest cannot be known: take any, and put back each default that it can bear.
+  Random random(0);
+  row = sample(random);
+  for (std::uint32_t& position : row) {
+    const std::uint32_t drawn = std::exchange(position, 0);
+    if (snap(row) != row) position = drawn;
   }
-  return nearest;
+  return row;
 }
 
 }  // namespace burnish

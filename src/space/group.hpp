@@ -2,52 +2,38 @@
 // other, so a kernel's space is their product, which is never stored.
 #pragma once
 
-#include <cstdint>
-#include <functional>
-#include <optional>
-#include <span>
-#include <vector>
-
-#include "expr/expression.hpp"
+#include "space/sieve.hpp"
+#include "space/unfold.hpp"
 
 namespace burnish {
 
-constexpr std::uint64_t max_group_visits = 100'000'000;
-constexpr std::size_t max_group_cells = 100'000'000;  // Combinations times parameters.
-
-struct Axis {
-  std::string name{};
-  std::vector<Value> values{};
-};
-
-// Called now and then during a long count. It may throw, to end it.
-using Checkpoint = std::function<void()>;
-
-// For each axis of a group, the position of a value.
-using Row = std::span<const std::uint32_t>;
-
 class Group {
  public:
-  Group(std::span<const Axis> axes, std::span<const Expression> constraints, const Scope& scope,
-        const Checkpoint& checkpoint);
-  Group(std::size_t width, std::vector<std::vector<std::uint32_t>> rows);
+  Group(std::span<const Axis* const> axes, std::span<const Expression> constraints,
+        const Scope& scope, const Checkpoint& checkpoint);
+  explicit Group(Diagram rows) : rows_(std::move(rows)), size_(rows_.size()) {}
 
-  std::uint64_t size() const { return size_; }
-  Row row(std::uint64_t index) const { return Row(cells_).subspan(index * width_, width_); }
-  std::optional<std::uint64_t> find(Row wanted) const;
-
-  // The row with the fewest values that are not their axis's first; of those, the least far down.
-  std::uint64_t nearest_to_defaults() const;
-
+  // If not, there were too many to count: `size` and `removed` are estimates from a sample.
+  bool is_counted() const { return !sieve_; }
+  Exact size() const { return size_; }
   // For each constraint, the combinations that it was the first to rule out.
   std::span<const Exact> removed() const { return removed_; }
 
- private:
-  class Walk;
+  Positions numbered(Exact index) const { return rows_.numbered(index); }  // If it is counted.
+  Positions sample(Random& random) const;
+  std::optional<Positions> snap(Positions wanted) const;
+  // The row with the fewest values that are not their axis's first; of those, the least far down.
+  Positions nearest_to_defaults() const;
 
-  std::size_t width_;
-  std::uint64_t size_ = 0;
-  std::vector<std::uint32_t> cells_;  // Rows, in lexicographic order.
+  // Keeps the rows that agree with a valid one in those columns, whose positions become zero.
+  void pin(Positions row, std::span<const std::size_t> columns);
+
+ private:
+  bool estimate();
+
+  Diagram rows_;  // With a sieve, more than are valid.
+  std::optional<Sieve> sieve_;
+  Exact size_ = 0;
   std::vector<Exact> removed_;
 };
 

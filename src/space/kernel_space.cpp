@@ -1,89 +1,51 @@
 #include "space/kernel_space.hpp"
 
 #include <algorithm>
-#include <map>
 #include <numeric>
 
-#include "core/format.hpp"
 #include "recipe/problem.hpp"
+#include "space/grouping.hpp"
 
 namespace burnish {
 namespace {
 
-// So that the sizes of all a recipe's kernels can be added up.
-constexpr std::uint64_t max_kernel_space = (std::uint64_t{1} << 63) / max_recipe_items;
-
-struct Members {
-  std::vector<std::size_t> axes;
-  std::vector<std::size_t> constraints;
-};
-
-// A constraint on no parameter at all makes a group with no axes, which comes first.
-std::map<std::ptrdiff_t, Members> connect(std::span<const Axis> axes,
-                                          std::span<const Expression> constraints) {
-  std::vector<std::ptrdiff_t> labels(axes.size());
-  std::iota(labels.begin(), labels.end(), 0);
-  const auto label_of = [&](const Expression& constraint) {
-    std::ptrdiff_t label = -1;
-    for (std::size_t axis = 0; axis < axes.size(); ++axis) {
-      if (!constraint.mentions(axes[axis].name)) continue;
-      if (label < 0) label = labels[axis];
-      std::ranges::replace(labels, std::ptrdiff_t{labels[axis]}, label);
-    }
-    return label;
-  };
-  for (const Expression& constraint : constraints) label_of(constraint);
-
-  std::map<std::ptrdiff_t, Members> groups;
-  for (std::size_t axis = 0; axis < axes.size(); ++axis) groups[labels[axis]].axes.push_back(axis);
-  for (std::size_t index = 0; index < constraints.size(); ++index) {
-    groups[label_of(constraints[index])].constraints.push_back(index);
-  }
-  return groups;
-}
-
 template <class Item>
 std::vector<Item> pick(const std::vector<Item>& items, std::span<const std::size_t> indices) {
   std::vector<Item> picked;
+  picked.reserve(indices.size());
   for (const std::size_t index : indices) picked.push_back(items[index]);
   return picked;
-}
-
-Exact product_of(std::span<const Axis> axes) {
-  Exact product = 1;
-  for (const Axis& axis : axes) product *= static_cast<Exact>(axis.values.size());
-  return product;
 }
 
 }  // namespace
 
 KernelSpace::KernelSpace(const Kernel& kernel, const Scope& scope, const Checkpoint& checkpoint)
     : removed_(kernel.constraints.size()) {
+  Scope constants(&scope);
   for (const Parameter& parameter : kernel.parameters) {
     add_axis({.name = parameter.name, .values = values_of(parameter, scope)});
+    if (axes_.back().values.size() == 1) constants.set(parameter.name, axes_.back().values[0]);
   }
   Exact unvisited = cartesian();
   std::exception_ptr error;  // It stands only if no other group leaves the space empty.
-  for (const auto& [label, members] : connect(axes_, kernel.constraints)) {
-    const std::vector<Axis> axes = pick(axes_, members.axes);
+  for (const Members& members : find_groups(axes_, kernel.constraints)) {
+    std::vector<const Axis*> axes;
+    axes.reserve(members.axes.size());
+    for (const std::size_t axis : members.axes) axes.push_back(&axes_[axis]);
     try {
-      factors_.push_back(
-          {.axes = members.axes,
-           .group = Group(axes, pick(kernel.constraints, members.constraints), scope, checkpoint)});
+      factors_.push_back({.axes = members.axes,
+                          .group = Group(axes, pick(kernel.constraints, members.constraints),
+                                         constants, checkpoint)});
     } catch (const InputError&) {
       if (!error) error = std::current_exception();
       continue;
     }
     const Group& group = factors_.back().group;
-    unvisited /= product_of(axes);
+    for (const Axis* axis : axes) unvisited /= static_cast<Exact>(axis->values.size());
     for (std::size_t at = 0; at < members.constraints.size(); ++at) {
-      removed_[members.constraints[at]] =
-          static_cast<Exact>(size_) * group.removed()[at] * unvisited;
+      removed_[members.constraints[at]] = size_ * group.removed()[at] * unvisited;
     }
-    if (__builtin_mul_overflow(size_, group.size(), &size_) || size_ > max_kernel_space) {
-      throw InputError(kernel.where, formatted("kernel '{}' has more than {} configurations",
-                                               kernel.name, max_kernel_space));
-    }
+    size_ *= group.size();
     if (size_ == 0) return;
   }
   if (error) std::rethrow_exception(error);
@@ -93,7 +55,8 @@ KernelSpace::KernelSpace(std::vector<Axis> axes, std::vector<Positions> listed) 
   for (Axis& axis : axes) add_axis(std::move(axis));
   std::vector<std::size_t> all(axes_.size());
   std::iota(all.begin(), all.end(), 0);
-  factors_.push_back({.axes = all, .group = Group(all.size(), std::move(listed))});
+  factors_.push_back(
+      {.axes = all, .group = Group(Diagram::of_rows(all.size(), std::move(listed)))});
   size_ = factors_.back().group.size();
 }
 
@@ -103,25 +66,43 @@ void KernelSpace::add_axis(Axis axis) {
   axes_.push_back(std::move(axis));
 }
 
-void KernelSpace::Factor::place(std::uint64_t row, Positions& positions) const {
-  for (std::size_t at = 0; at < axes.size(); ++at) positions[axes[at]] = group.row(row)[at];
+void KernelSpace::Factor::place(const Positions& row, Positions& positions) const {
+  for (std::size_t at = 0; at < axes.size(); ++at) positions[axes[at]] = row[at];
 }
 
-Exact KernelSpace::cartesian() const { return product_of(axes_); }
-
-bool KernelSpace::contains(const Positions& positions) const {
-  return size_ > 0 && std::ranges::all_of(factors_, [&](const Factor& factor) {
-           return factor.group.find(pick(positions, factor.axes)).has_value();
-         });
+Exact KernelSpace::cartesian() const {
+  Exact product = 1;
+  for (const Axis& axis : axes_) product *= static_cast<Exact>(axis.values.size());
+  return product;
 }
 
-Positions KernelSpace::sample(Random& random) const { return numbered(random.below(size_)); }
+bool KernelSpace::is_counted() const {
+  return size_ == 0 || std::ranges::all_of(factors_, &Group::is_counted, &Factor::group);
+}
+
+std::optional<Positions> KernelSpace::snap(Positions wanted) const {
+  if (size_ == 0) return std::nullopt;
+  for (const Factor& factor : factors_) {
+    const std::optional<Positions> row = factor.group.snap(pick(wanted, factor.axes));
+    if (!row) return std::nullopt;
+    factor.place(*row, wanted);
+  }
+  return wanted;
+}
+
+Positions KernelSpace::sample(Random& random) const {
+  Positions positions(axes_.size());
+  for (const Factor& factor : factors_) factor.place(factor.group.sample(random), positions);
+  return positions;
+}
 
 Positions KernelSpace::numbered(std::uint64_t index) const {
   Positions positions(axes_.size());
   for (std::size_t at = factors_.size(); at-- > 0;) {
-    factors_[at].place(index % factors_[at].group.size(), positions);
-    index /= factors_[at].group.size();
+    const Group& group = factors_[at].group;
+    const auto size = static_cast<std::uint64_t>(group.size());
+    factors_[at].place(group.numbered(static_cast<Exact>(index % size)), positions);
+    index /= size;
   }
   return positions;
 }
@@ -132,25 +113,23 @@ Positions KernelSpace::defaults() const {
   return positions;
 }
 
-std::optional<Positions> KernelSpace::repair(const Positions& wanted, std::size_t kept) const {
-  Positions tried = wanted;
-  if (contains(tried)) return tried;
-  for (std::size_t axis = 0; axis < axes_.size(); ++axis) {
-    for (std::uint32_t at = 0; axis != kept && at < axes_[axis].values.size(); ++at) {
-      tried[axis] = at;
-      if (contains(tried)) return tried;
+KernelSpace KernelSpace::slice(const Positions& held, std::span<const std::string> free) const {
+  KernelSpace part = *this;
+  part.size_ = 1;
+  for (auto& [axes, group] : part.factors_) {
+    std::vector<std::size_t> columns;
+    for (std::size_t column = 0; column < axes.size(); ++column) {
+      const std::size_t axis = axes[column];
+      if (std::ranges::count(free, axes_[axis].name) > 0) continue;
+      columns.push_back(column);
+      const Value& value = axes_[axis].values[held[axis]];
+      part.axes_[axis].values = {value};
+      part.positions_[axis] = {{value.repr(), 0}};
     }
-    tried[axis] = wanted[axis];
+    group.pin(pick(held, axes), columns);
+    part.size_ *= group.size();
   }
-  return std::nullopt;
-}
-
-std::vector<NamedValue> KernelSpace::values_at(const Positions& positions) const {
-  std::vector<NamedValue> parameters;
-  for (std::size_t axis = 0; axis < axes_.size(); ++axis) {
-    parameters.push_back({.name = axes_[axis].name, .value = axes_[axis].values[positions[axis]]});
-  }
-  return parameters;
+  return part;
 }
 
 std::optional<std::uint32_t> KernelSpace::position_of(std::size_t axis, const Value& value) const {

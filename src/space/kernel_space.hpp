@@ -5,7 +5,6 @@
 
 #include "recipe/recipe.hpp"
 #include "space/group.hpp"
-#include "space/point.hpp"
 
 namespace burnish {
 
@@ -17,30 +16,33 @@ class KernelSpace {
 
   std::span<const Axis> axes() const { return axes_; }
   Exact cartesian() const;
-  Exact size() const { return static_cast<Exact>(size_); }
-
-  bool contains(const Positions& positions) const;
-  Positions sample(Random& random) const;  // Uniformly.
-  Positions numbered(std::uint64_t index) const;
-  Positions defaults() const;  // The first values, or the nearest valid ones.
-  // A valid configuration that agrees with `wanted` on the axis `kept`, and differs little on the
-  // others. Nothing, if none is found quickly.
-  std::optional<Positions> repair(const Positions& wanted, std::size_t kept) const;
-
-  std::vector<NamedValue> values_at(const Positions& positions) const;
-  std::optional<std::uint32_t> position_of(std::size_t axis, const Value& value) const;
-  std::optional<Positions> find(std::span<const NamedValue> parameters) const;  // If valid.
-
+  Exact size() const { return size_; }
+  bool is_counted() const;  // If not, `size` and `removed` are estimates.
   // For each constraint, the configurations that it was the first to rule out. With the valid
   // ones, they add up to the Cartesian product.
   std::span<const Exact> removed() const { return removed_; }
+
+  bool contains(const Positions& positions) const { return snap(positions) == positions; }
+  // A valid configuration near any other; a valid one gives itself. It can fail if not counted.
+  std::optional<Positions> snap(Positions wanted) const;
+
+  // These need a space that is not empty.
+  Positions sample(Random& random) const;         // Uniformly.
+  Positions numbered(std::uint64_t index) const;  // If it is counted, and the size fits.
+  Positions defaults() const;                     // The first values, or the nearest valid ones.
+
+  // The part in which only the named parameters differ from a valid configuration.
+  KernelSpace slice(const Positions& held, std::span<const std::string> free) const;
+
+  std::optional<std::uint32_t> position_of(std::size_t axis, const Value& value) const;
+  std::optional<Positions> find(std::span<const NamedValue> parameters) const;  // If valid.
 
  private:
   struct Factor {
     std::vector<std::size_t> axes;
     Group group;
 
-    void place(std::uint64_t row, Positions& positions) const;
+    void place(const Positions& row, Positions& positions) const;
   };
 
   void add_axis(Axis axis);
@@ -49,7 +51,7 @@ class KernelSpace {
   std::vector<std::unordered_map<std::string, std::uint32_t>> positions_;  // By a value's repr.
   std::vector<Factor> factors_;
   std::vector<Exact> removed_;
-  std::uint64_t size_ = 1;
+  Exact size_ = 1;
 };
 
 }  // namespace burnish

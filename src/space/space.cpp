@@ -39,9 +39,21 @@ std::uint64_t Space::capped_size() const {
   return static_cast<std::uint64_t>(std::min<Exact>(size(), 0x1p63));
 }
 
+bool Space::is_counted() const { return std::ranges::all_of(parts_, &KernelSpace::is_counted); }
+
+Point Space::sample(Random& random) const {
+  Exact rank = size() * random.between(0, 1);
+  std::size_t chosen = 0;
+  for (std::size_t kernel = 0; kernel < parts_.size() && rank >= 0; ++kernel) {
+    if (parts_[kernel].size() > 0) chosen = kernel;
+    rank -= parts_[kernel].size();
+  }
+  return {.kernel = chosen, .positions = parts_[chosen].sample(random)};
+}
+
 Configuration Space::at(const Point& point) const {
   return {.kernel = &kernels_[point.kernel],
-          .parameters = parts_[point.kernel].values_at(point.positions)};
+          .parameters = values_at(parts_[point.kernel].axes(), point.positions)};
 }
 
 std::optional<Point> Space::find(std::string_view kernel,
@@ -58,6 +70,16 @@ Point Space::default_point() const {
   std::size_t kernel = 0;
   while (parts_[kernel].size() == 0) ++kernel;
   return {.kernel = kernel, .positions = parts_[kernel].defaults()};
+}
+
+std::string format_count(Exact count, bool is_counted) {
+  return is_counted && count <= 0x1p63 ? formatted("{:.0f}", count)
+                                       : formatted("about {:.3g}", count);
+}
+
+std::string counted_configurations(Exact count, bool is_counted, std::string_view adjective) {
+  return formatted("{} {}configuration{}", format_count(count, is_counted), adjective,
+                   count == 1 ? "" : "s");
 }
 
 const Expression& emptying_constraint(const Kernel& kernel, const KernelSpace& space) {

@@ -22,7 +22,9 @@ class Space {
   std::span<const KernelSpace> parts() const { return parts_; }  // One for each kernel.
   Exact cartesian() const;
   Exact size() const;
-  std::uint64_t capped_size() const;  // For budgets: at most 2^63.
+  std::uint64_t capped_size() const;   // For budgets: at most 2^63.
+  bool is_counted() const;             // If not, the size is an estimate.
+  Point sample(Random& random) const;  // Uniformly.
 
   Configuration at(const Point& point) const;
   std::optional<Point> find(std::string_view kernel, std::span<const NamedValue> parameters) const;
@@ -32,6 +34,10 @@ class Space {
   std::span<const Kernel> kernels_;
   std::vector<KernelSpace> parts_;
 };
+
+// "4362", or for an estimate or a number past 2^63, "about 1.23e+25".
+std::string format_count(Exact count, bool is_counted = true);
+std::string counted_configurations(Exact count, bool is_counted, std::string_view adjective = "");
 
 // The constraint that did most to leave a kernel with nothing valid.
 const Expression& emptying_constraint(const Kernel& kernel, const KernelSpace& space);

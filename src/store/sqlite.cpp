@@ -44,6 +44,10 @@ std::string ResultRow::text() {
   return text == nullptr ? "" : text;
 }
 
+bool is_database(std::string_view first_bytes) {
+  return first_bytes.starts_with("SQLite format 3");
+}
+
 Database::Database(Path path) : path_(std::move(path)), handle_(nullptr, sqlite3_close) {
   sqlite3* handle = nullptr;
   // Absolute, so that a name such as ":memory:" or "file:x" is still a file's.
@@ -51,6 +55,22 @@ Database::Database(Path path) : path_(std::move(path)), handle_(nullptr, sqlite3
   handle_.reset(handle);
   if (status != SQLITE_OK) fail();
   sqlite3_busy_timeout(handle, patience_ms);
+}
+
+Database::Database(Path name, std::string image)
+    : path_(std::move(name)), image_(std::move(image)), handle_(nullptr, sqlite3_close) {
+  // As sqlite3_deserialize's manual says, an image of a database in WAL mode must be marked as not.
+  constexpr std::size_t modes_offset = 18;
+  if (image_.size() > modes_offset + 1) image_.replace(modes_offset, 2, "\1\1");
+  sqlite3* handle = nullptr;
+  const int status = sqlite3_open(":memory:", &handle);
+  handle_.reset(handle);
+  if (status != SQLITE_OK ||
+      sqlite3_deserialize(handle, "main", reinterpret_cast<unsigned char*>(image_.data()),
+                          std::ssize(image_), std::ssize(image_),
+                          SQLITE_DESERIALIZE_READONLY) != SQLITE_OK) {
+    fail();
+  }
 }
 
 Database::~Database() {

@@ -37,9 +37,12 @@ class ResultRow {
   int column_ = 0;
 };
 
+bool is_database(std::string_view first_bytes);
+
 class Database {
  public:
   explicit Database(Path path);
+  Database(Path name, std::string image);  // Read-only, from a file's contents.
   Database(const Database&) = delete;
   Database& operator=(const Database&) = delete;
   ~Database();
@@ -58,6 +61,7 @@ class Database {
   [[noreturn]] void fail() const;
 
   Path path_;
+  std::string image_;
   std::unique_ptr<sqlite3, int (*)(sqlite3*)> handle_;
   std::vector<std::pair<const char*, sqlite3_stmt*>> statements_;
 };

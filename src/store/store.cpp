@@ -3,7 +3,7 @@
 #include <charconv>
 
 #include "core/format.hpp"
-#include "store/json.hpp"
+#include "recipe/json.hpp"
 
 namespace burnish {
 namespace {
@@ -47,10 +47,16 @@ Trial read_trial(ResultRow& row) {
   trial.measure_time = Milliseconds(row.real().value_or(0));
   trial.final_number = row.integer().value_or(0);
   trial.final_samples.milliseconds = numbers_in(row.text());
+  trial.finished_at = row.text();
   return trial;
 }
 
 }  // namespace
+
+std::string StoredProblem::describe() const {
+  return formatted("{} on {} ({}){}{}", recipe, backend, device, shape.empty() ? "" : ", ",
+                   format_assignments(shape));
+}
 
 Store::Store(const Path& path) : database_(path) {
   if (!is_set_up()) {
@@ -64,6 +70,19 @@ Store::Store(const Path& path) : database_(path) {
   // the last few trials, and never the store.
   database_.run_script("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL");
 }
+
+Store::Store(const Path& name, std::string image) : database_(name, std::move(image)) {
+  if (!is_set_up()) throw InputError({.file = name.string()}, "holds no trials");
+}
+
+Store Store::open_existing(const Path& path) {
+  require_readable_file(path);
+  if (!is_database(try_read_file(path, 64).value_or("")))
+    throw InputError({.file = path.string()}, "is not a store");
+  return Store(path);
+}
+
+Store Store::from_image(const Path& name, std::string bytes) { return {name, std::move(bytes)}; }
 
 bool Store::is_set_up() {
   std::int64_t application = 0;
@@ -89,7 +108,7 @@ bool Store::is_set_up() {
   return true;
 }
 
-std::int64_t Store::find_or_add(const ProblemRecord& problem) {
+std::int64_t Store::begin_run(const ProblemRecord& problem) {
   const DeviceInfo& device = problem.device;
   database_.run(
       "INSERT OR IGNORE INTO problems (digest, recipe, shape, backend, device, architecture, "
@@ -98,7 +117,31 @@ std::int64_t Store::find_or_add(const ProblemRecord& problem) {
       {problem.digest.hex(), problem.recipe, dump(json_of(problem.shape)),
        name_of(device.id.backend), device.name, device.architecture, device.driver,
        problem.compiler, problem.cache, flag(problem.is_verified)});
+  database_.run(
+      "UPDATE problems SET last_run = (SELECT max(last_run) + 1 FROM problems) WHERE digest = ?",
+      {problem.digest.hex()});
   return database_.integer("SELECT id FROM problems WHERE digest = ?", {problem.digest.hex()});
+}
+
+std::vector<StoredProblem> Store::problems() {
+  std::vector<StoredProblem> problems;
+  database_.run(
+      "SELECT id, recipe, shape, backend, device, verified, winner FROM problems"
+      " WHERE EXISTS (SELECT 1 FROM trials WHERE problem = problems.id) ORDER BY last_run DESC",
+      {}, [&](ResultRow& row) {
+        problems.push_back({.id = row.integer().value_or(0),
+                            .recipe = row.text(),
+                            .shape = named_values_in(Json::parse(row.text())),
+                            .backend = row.text(),
+                            .device = row.text(),
+                            .is_verified = row.integer() == 1,
+                            .winner = row.integer()});
+      });
+  return problems;
+}
+
+void Store::set_winner(std::int64_t problem, std::int64_t trial) {
+  database_.run("UPDATE problems SET winner = ? WHERE id = ?", {trial, problem});
 }
 
 void Store::set_outputs(std::int64_t problem, std::span<const CheckedOutput> outputs) {
@@ -159,7 +202,7 @@ Trial Store::load(std::int64_t id) {
   database_.run(
       "SELECT kernel, parameters, digest, outcome, message, observed, samples_ms, prepare_ms,"
       " registers, shared_bytes, throttled, shared_device, compile_log, compile_ms, measure_ms,"
-      " final_number, final_samples_ms FROM trials WHERE id = ?",
+      " final_number, final_samples_ms, finished_at FROM trials WHERE id = ?",
       {id}, [&](ResultRow& row) { trial = read_trial(row); });
   if (!trial) {
     throw SystemError(formatted("store {}: trial {} has gone", database_.path().string(), id));
@@ -168,11 +211,41 @@ Trial Store::load(std::int64_t id) {
   return std::move(*trial);
 }
 
+void Store::set_outdated(std::span<const std::int64_t> ids, bool is_outdated) {
+  if (ids.empty()) return;
+  database_.transaction([&] {
+    for (const std::int64_t id : ids) {
+      database_.run("UPDATE trials SET outdated = ?1 WHERE id = ?2 AND outdated != ?1",
+                    {flag(is_outdated), id});
+    }
+  });
+}
+
+std::vector<std::int64_t> Store::ids(const char* sql, const std::vector<Cell>& parameters) {
+  std::vector<std::int64_t> found;
+  database_.run(sql, parameters,
+                [&](ResultRow& row) { found.push_back(row.integer().value_or(0)); });
+  return found;
+}
+
 std::vector<std::int64_t> Store::trial_ids(std::int64_t problem) {
-  std::vector<std::int64_t> ids;
-  database_.run("SELECT id FROM trials WHERE problem = ? ORDER BY id", {problem},
-                [&](ResultRow& row) { ids.push_back(row.integer().value_or(0)); });
-  return ids;
+  return ids("SELECT id FROM trials WHERE problem = ? ORDER BY id", {problem});
+}
+
+std::vector<std::int64_t> Store::current_trial_ids(std::int64_t problem) {
+  return ids(
+      "SELECT max(id) FROM trials WHERE problem = ? AND NOT outdated"
+      " GROUP BY kernel, parameters ORDER BY 1",
+      {problem});
+}
+
+std::vector<std::int64_t> Store::telling_trial_ids(std::int64_t problem, bool are_outdated) {
+  return ids(
+      "WITH run AS (SELECT max(id) AS id, time_ms FROM trials"
+      " WHERE problem = ? AND outdated = ? GROUP BY kernel, parameters)"
+      " SELECT * FROM (SELECT id FROM run ORDER BY time_ms NULLS LAST LIMIT 100)"
+      " UNION SELECT * FROM (SELECT id FROM run ORDER BY id DESC LIMIT 400)",
+      {problem, flag(are_outdated)});
 }
 
 }  // namespace burnish

@@ -18,6 +18,19 @@ struct ProblemRecord {
   bool is_verified = true;  // Not if a default configuration stood in for the reference.
 };
 
+// As the store has it.
+struct StoredProblem {
+  std::int64_t id = 0;
+  std::string recipe{};
+  std::vector<NamedValue> shape{};
+  std::string backend{};
+  std::string device{};
+  bool is_verified = true;
+  std::optional<std::int64_t> winner{};  // A trial's id.
+
+  std::string describe() const;
+};
+
 struct CheckedOutput {
   std::string name{};
   double absolute = 0;
@@ -31,7 +44,14 @@ class Store {
   // Creates it if need be. A file of another kind, or of a later format, is refused untouched.
   explicit Store(const Path& path);
 
-  std::int64_t find_or_add(const ProblemRecord& problem);
+  static Store open_existing(const Path& path);
+  static Store from_image(const Path& name, std::string bytes);  // A file's contents, to read.
+
+  const Path& path() const { return database_.path(); }
+
+  std::int64_t begin_run(const ProblemRecord& problem);  // Gives the problem's id.
+  std::vector<StoredProblem> problems();  // Those with trials; the latest to be tuned first.
+  void set_winner(std::int64_t problem, std::int64_t trial);
   void set_outputs(std::int64_t problem, std::span<const CheckedOutput> outputs);
   std::vector<CheckedOutput> outputs(std::int64_t problem);
 
@@ -39,10 +59,19 @@ class Store {
   void update(std::span<const Trial> trials);    // Their verdicts and finals.
 
   Trial load(std::int64_t id);
-  std::vector<std::int64_t> trial_ids(std::int64_t problem);  // Oldest first.
+  // An outdated trial is of sources or a configuration that the recipe had left, when last tuned.
+  void set_outdated(std::span<const std::int64_t> ids, bool is_outdated);
+
+  // Each oldest first.
+  std::vector<std::int64_t> trial_ids(std::int64_t problem);
+  std::vector<std::int64_t> current_trial_ids(std::int64_t problem);  // One for each configuration.
+  // Enough to learn from, however many there are: the fastest and the latest.
+  std::vector<std::int64_t> telling_trial_ids(std::int64_t problem, bool are_outdated);
 
  private:
+  Store(const Path& name, std::string image);
   bool is_set_up();
+  std::vector<std::int64_t> ids(const char* sql, const std::vector<Cell>& parameters);
 
   Database database_;
 };

@@ -51,14 +51,14 @@ ProblemRecord identify(const Problem& problem, const Workload& workload, const O
 
 std::vector<std::string> opening_notes(const Problem& problem, const Space& space, Drafter& drafter,
                                        const Oracle& oracle, std::size_t reused) {
-  std::vector<std::string> notes{
-      formatted("Tuning {} on {} ({}): {}{}", problem.recipe->id, problem.device.id.text(),
-                problem.device.name, counted(space.capped_size(), "valid configuration"),
-                reused > 0 ? formatted(", {} of them already in the store", reused) : "")};
+  std::vector<std::string> notes{formatted(
+      "Tuning {} on {} ({}): {}{}", problem.recipe->id, problem.device.id.text(),
+      problem.device.name, counted_configurations(space.size(), space.is_counted(), "valid "),
+      reused > 0 ? formatted(", {} of them already in the store", reused) : "")};
   for (std::size_t at = 0; at < problem.kernels.size(); ++at) {
     if (const KernelSpace& part = space.parts()[at]; part.size() > 0) {
       const Configuration usual{.kernel = &problem.kernels[at],
-                                .parameters = part.values_at(part.defaults())};
+                                .parameters = values_at(part.axes(), part.defaults())};
       for (const std::string& name : drafter.unused_parameters(usual)) {
         notes.push_back(
             formatted("Parameter {} changes nothing: neither kernel '{}' nor its source uses it",

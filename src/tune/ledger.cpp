@@ -1,6 +1,7 @@
 #include "tune/ledger.hpp"
 
 #include <algorithm>
+#include <unordered_set>
 
 #include "worker/helper.hpp"
 
@@ -8,7 +9,7 @@ namespace burnish {
 
 Ledger::Ledger(Store& store, const ProblemRecord& problem, Point default_point, Digest limits)
     : store_(&store),
-      problem_(store.find_or_add(problem)),
+      problem_(store.begin_run(problem)),
       default_point_(std::move(default_point)),
       limits_(limits) {}
 
@@ -32,41 +33,68 @@ void Ledger::record_outputs(const Workload& workload, const Baseline& baseline) 
   store_->set_outputs(problem_, outputs);
 }
 
-void Ledger::reuse(const Space& space, Drafter& drafter, Retry retry,
-                   const std::function<void(const Point&, const Trial&)>& report) {
-  struct Match {
-    std::uint64_t key;
-    std::int64_t id;
-  };
-  std::vector<Match> matches;
-  for (const std::int64_t id : store_->trial_ids(problem_)) {
+void Ledger::record_winner(const Trial& trial) {
+  for (const StoredProblem& problem : store_->problems()) {
+    if (!is_narrowed_ || problem.id != problem_) continue;
+    // With no standing winner, the fastest of all the trials counts.
+    if (!problem.winner || store_->load(*problem.winner).time() < trial.time()) return;
+  }
+  store_->set_winner(problem_, trial.id);
+}
+
+bool Ledger::is_as_it_was(const Trial& trial, const Configuration& configuration,
+                          Drafter& drafter) const {
+  return digest_for(trial.verdict, drafter.draft(configuration).digest) == trial.digest;
+}
+
+// Of a trial that is not in this run's space. Only flags can leave out one that still holds.
+bool Ledger::stands_outside(const Trial& trial, const Problem& problem, Drafter& drafter) const {
+  const std::vector<Kernel>& kernels = problem.recipe->kernels;
+  const auto kernel = std::ranges::find(kernels, trial.kernel, &Kernel::name);
+  if (!is_narrowed_ || kernel == kernels.end() || kernel->backend != problem.device.id.backend ||
+      names_of(kernel->parameters) != names_of(trial.parameters)) {
+    return false;
+  }
+  try {
+    return is_as_it_was(trial, {.kernel = &*kernel, .parameters = trial.parameters}, drafter);
+  } catch (const InputError&) {
+    return false;
+  }
+}
+
+void Ledger::find_reusable(const Problem& problem, const Space& space, Drafter& drafter) {
+  is_narrowed_ = problem.is_narrowed;
+  std::vector<std::int64_t> ids = store_->trial_ids(problem_);
+  std::ranges::reverse(ids);
+  std::vector<std::int64_t> outdated;
+  std::unordered_set<std::uint64_t> found;
+  for (const std::int64_t id : ids) {
     const Trial trial = store_->load(id);
     const auto point = space.find(trial.kernel, trial.parameters);
-    if (point &&
-        digest_for(trial.verdict, drafter.draft(space.at(*point)).digest) == trial.digest) {
-      matches.push_back({.key = key_of(*point), .id = id});
+    // A retry, or two tuners at once, can leave several for one configuration: the latest counts.
+    if (point && is_as_it_was(trial, space.at(*point), drafter) &&
+        found.insert(key_of(*point)).second) {
+      reusable_.push_back(id);
+    } else if (point || !stands_outside(trial, problem, drafter)) {
+      outdated.push_back(id);
     }
   }
-  // A retry, or two tuners at once, can leave several for one configuration: the latest counts.
-  std::ranges::sort(matches, {},
-                    [](const Match& match) { return std::pair(match.key, -match.id); });
-  matches.erase(std::ranges::unique(matches, {}, &Match::key).begin(), matches.end());
-  std::ranges::sort(matches, {}, &Match::id);
+  std::ranges::reverse(reusable_);
+  store_->set_outdated(outdated, true);
+  store_->set_outdated(reusable_, false);
+}
 
-  for (const auto& [key, id] : matches) {
+void Ledger::reuse(const Space& space, Retry retry,
+                   const std::function<void(const Point&, const Trial&)>& report) {
+  for (const std::int64_t id : std::exchange(reusable_, {})) {
     Trial trial = store_->load(id);
     if (retry == Retry::failures && !trial.is_ok()) continue;
     trial.is_reused = true;
-    reused_.push_back(key);
+    ++reused_;
     const Point point = *space.find(trial.kernel, trial.parameters);
     count(point, trial);
     report(point, trial);
   }
-  std::ranges::sort(reused_);
-}
-
-bool Ledger::was_reused(const Point& point) const {
-  return std::ranges::binary_search(reused_, key_of(point));
 }
 
 void Ledger::commit(const Point& point, Trial& trial) {
@@ -90,7 +118,7 @@ void Ledger::revise(std::span<const Trial> trials) {
   tally_ = {};  // A leader has fallen, and only the store knows who was next.
   for (std::size_t at = 0; at < ids_.size(); ++at) {
     Trial trial = store_->load(ids_[at]);
-    trial.is_reused = at < reused_.size();
+    trial.is_reused = at < reused_;
     tally_.add(trial);
   }
 }

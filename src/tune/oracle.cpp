@@ -43,7 +43,7 @@ void Oracle::adopt_stand_in() {
     const KernelSpace space(kernel, problem_->scope_on(device));
     if (space.size() == 0) continue;
     const Configuration configuration{.kernel = &kernel,
-                                      .parameters = space.values_at(space.defaults())};
+                                      .parameters = values_at(space.axes(), space.defaults())};
     stand_in_ = label_of(kernel.name, configuration.parameters);
     adopt(configuration, device);
     return;

@@ -1,21 +1,18 @@
 #include "tune/tune.hpp"
 
 #include <algorithm>
-#include <list>
 
 #include "core/format.hpp"
-#include "search/strategy.hpp"
 #include "tune/final.hpp"
 #include "tune/identity.hpp"
+#include "tune/pipeline.hpp"
+#include "tune/warm_start.hpp"
 
 namespace burnish {
 namespace {
 
 // Thrown out of any wait when time is up or the user interrupts.
 struct OutOfTime : std::exception {};
-
-// Enough to keep every compiler busy while the worker sets up or times a slow candidate.
-constexpr std::size_t builds_ahead_per_job = 16;
 
 Digest digest_of_limits(const TuneOptions& options) {
   return Hasher()
@@ -28,6 +25,7 @@ class Tuner {
  public:
   Tuner(Workshop& workshop, Problem problem, Store& store, TuneOptions& options)
       : workshop_(workshop),
+        store_(store),
         options_(options),
         stop_(*options.stop),
         problem_(std::move(problem)),
@@ -35,7 +33,6 @@ class Tuner {
             options.cache.value_or(problem_.device.is_host ? CacheState::warm : CacheState::cold)),
         space_(problem_.kernels, problem_.scope(), [this] { refuse_if_out_of_time(); }),
         default_point_(space_.default_point()),
-        strategy_(make_strategy(options.strategy, space_, options.seed)),
         workload_(make_workload(problem_)),
         scopes_(scopes_of(problem_, workload_, problem_.device)),
         drafter_(*problem_.recipe, problem_.scope(), problem_.device,
@@ -55,6 +52,7 @@ class Tuner {
       result.stopped_by = stop_.name();
     }
     spent_.worker = runner_.times();
+    spent_.choosing = pipeline_->time_choosing();
     const Stopwatch final_time;
     try {
       workshop_.compilers().cancel_all();
@@ -67,11 +65,6 @@ class Tuner {
   }
 
  private:
-  struct Pending {
-    Point point;
-    Build build;
-  };
-
   bool is_out_of_time() const { return stop_.time_left().value_or(Seconds(1)) <= Seconds(0); }
 
   void refuse_if_out_of_time() const {
@@ -82,13 +75,22 @@ class Tuner {
 
   void start() {
     stop_.initialize(space_.capped_size());
-    ledger_.reuse(space_, drafter_, options_.retry, [&](const Point& point, const Trial& trial) {
-      strategy_->tell(point, trial);
-      stop_.update(trial);
-    });
+    SearchOptions search{
+        .strategy = options_.strategy, .seed = options_.seed, .trials = stop_.trials_left()};
+    ledger_.find_reusable(problem_, space_, drafter_);
+    if (options_.starts_warm && search.strategy == "model")
+      search.history = find_history(store_, record_, ledger_.problem_id());
+    for (const PastRun& run : search.history) guiding_trials_ += run.size();
+    pipeline_.emplace(make_strategy(space_, search), default_point_, workshop_.compilers().jobs(),
+                      [this](const Point& point) { return start_build(point); });
+    ledger_.reuse(space_, options_.retry,
+                  [&](const Point& point, const Trial& trial) { report(point, trial); });
     for (const std::string& note :
-         opening_notes(problem_, space_, drafter_, oracle_, ledger_.reused())) {
+         opening_notes(problem_, space_, drafter_, oracle_, ledger_.reused()))
       options_.on_note(note);
+    if (guiding_trials_ > 0) {
+      options_.on_note(formatted("Starting warm from {} of other shapes, devices or sources",
+                                 counted(guiding_trials_, "trial")));
     }
     workshop_.compilers().before_keeping([this] {
       drafter_.require_sources_unchanged();
@@ -102,13 +104,11 @@ class Tuner {
     const std::optional<Seconds> budget = stop_.time_left();
     while (!stop_.is_fulfilled()) {
       if (budget && stop_.time_left() < time_for_final(*budget)) return "time";
-      fill_pipeline();
-      if (pending_.empty()) return "exhausted";
+      pipeline_->fill(stop_.trials_left());
+      if (pipeline_->is_empty()) return "exhausted";
       runner_.set_up();
-      const auto ready = next_ready();
-      if (ready != pending_.end()) {
+      if (const auto ready = pipeline_->take_ready(spent_.waiting_for_compilers < Seconds(1))) {
         run_trial(*ready);
-        pending_.erase(ready);
         keep_watch();
       } else {
         const Stopwatch waiting;
@@ -119,38 +119,8 @@ class Tuner {
     return stop_.name();
   }
 
-  // The default goes first, so that even the shortest run can give a speed-up.
-  std::optional<Point> next_point() {
-    if (!std::exchange(default_is_asked_, true) && !ledger_.was_reused(default_point_)) {
-      return default_point_;
-    }
-    std::optional<Point> point = strategy_->ask();
-    while (point && (point == default_point_ || ledger_.was_reused(*point))) {
-      point = strategy_->ask();
-    }
-    return point;
-  }
-
-  // Whichever has compiled, once the default has had a fair start.
-  std::list<Pending>::iterator next_ready() {
-    const Pending& first = pending_.front();
-    const bool awaits_default = first.point == default_point_ && !first.build.is_ready() &&
-                                spent_.waiting_for_compilers < Seconds(1);
-    return awaits_default ? pending_.end()
-                          : std::ranges::find_if(pending_, &Build::is_ready, &Pending::build);
-  }
-
-  void fill_pipeline() {
-    const std::uint64_t most = builds_ahead_per_job * workshop_.compilers().jobs();
-    while (pending_.size() < std::min(most, stop_.trials_left().value_or(most))) {
-      const std::optional<Point> point = next_point();
-      if (!point) return;
-      runner_.start_compiling();
-      pending_.push_back({.point = *point, .build = start_build(*point)});
-    }
-  }
-
   Build start_build(const Point& point) {
+    runner_.start_compiling();
     const Configuration configuration = space_.at(point);
     return {configuration.kernel->name, drafter_.draft(configuration), workshop_.compilers()};
   }
@@ -163,7 +133,11 @@ class Tuner {
     if (candidate) runner_.measure(trial, *candidate, best);
     if (trial.is_ok()) longest_trial_ = std::max<Seconds>(longest_trial_, trial.measure_time);
     ledger_.commit(pending.point, trial);
-    strategy_->tell(pending.point, trial);
+    report(pending.point, trial);
+  }
+
+  void report(const Point& point, const Trial& trial) {
+    pipeline_->strategy().tell(Observation::of(point, trial));
     stop_.update(trial);
   }
 
@@ -200,7 +174,6 @@ class Tuner {
 
   // From the cache, as a rule. One that no longer builds gets that verdict.
   std::vector<Candidate> rebuild(std::span<Trial> finalists) {
-    runner_.start_compiling();
     std::vector<Build> builds;
     for (const Trial& trial : finalists) {
       builds.push_back(start_build(*space_.find(trial.kernel, trial.parameters)));
@@ -238,7 +211,10 @@ class Tuner {
   void describe(TuneResult& result) {
     result.problem = problem_;
     result.record = record_;
-    result.space_size = space_.capped_size();
+    result.problem_id = ledger_.problem_id();
+    result.space_size = space_.size();
+    result.space_is_counted = space_.is_counted();
+    result.guiding_trials = guiding_trials_;
     result.stand_in = oracle_.stand_in();
     result.has_fresh_inputs = workload_.has_fresh_inputs();
     if (runner_.baseline()) ledger_.record_outputs(workload_, *runner_.baseline());
@@ -254,18 +230,19 @@ class Tuner {
       if (result.default_trial) result.default_trial->final_samples = {};
     }
     std::ranges::stable_sort(result.ranking, {}, &Trial::time);
+    if (!result.ranking.empty()) ledger_.record_winner(result.ranking.front());
     spent_.compiles = workshop_.compilers().counts();
     result.spent = spent_;
   }
 
   Workshop& workshop_;
+  Store& store_;
   TuneOptions& options_;
   StopCondition& stop_;
   Problem problem_;
   CacheState cache_;
   Space space_;
   Point default_point_;
-  std::unique_ptr<Strategy> strategy_;
   Workload workload_;
   PerInputSet<Scope> scopes_;
   Drafter drafter_;
@@ -274,8 +251,8 @@ class Tuner {
   Ledger ledger_;
   Runner runner_;
 
-  std::list<Pending> pending_;
-  bool default_is_asked_ = false;
+  std::optional<Pipeline> pipeline_;
+  std::size_t guiding_trials_ = 0;
   std::vector<Trial> finalists_;
   std::optional<std::string> activity_;
   Seconds longest_trial_{};

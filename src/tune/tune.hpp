@@ -2,6 +2,7 @@
 #pragma once
 
 #include "search/stop.hpp"
+#include "search/strategies.hpp"
 #include "tune/ledger.hpp"
 #include "tune/runner.hpp"
 
@@ -17,9 +18,10 @@ struct Progress {
 
 struct TuneOptions {
   Selection selection{};
-  std::string strategy = "random";
+  std::string strategy = default_strategy;
   std::uint64_t seed = 0;
-  Stop stop{};  // Null: the whole space.
+  bool starts_warm = true;  // From the store's trials of related problems.
+  Stop stop{};              // Null: the whole space.
   Retry retry = Retry::nothing;
   std::optional<CacheState> cache{};  // By default, cold on a GPU and warm on the host.
   std::optional<Seconds> timeout{};
@@ -30,6 +32,7 @@ struct TuneOptions {
 
 struct TimeSpent {
   Seconds total{};
+  Seconds choosing{};
   Seconds waiting_for_compilers{};
   WorkerTimes worker{};  // During the search.
   Seconds final{};
@@ -39,7 +42,10 @@ struct TimeSpent {
 struct TuneResult {
   Problem problem{};
   ProblemRecord record{};
-  std::uint64_t space_size = 0;
+  std::int64_t problem_id = 0;
+  Exact space_size = 0;
+  bool space_is_counted = true;
+  std::size_t guiding_trials = 0;         // Of related problems.
   std::optional<std::string> stand_in{};  // Trusted for want of a reference: nothing is verified.
   std::vector<CheckedOutput> outputs{};
   bool has_fresh_inputs = true;

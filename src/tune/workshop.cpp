@@ -5,6 +5,29 @@
 #include "core/format.hpp"
 
 namespace burnish {
+namespace {
+
+DeviceInfo find_preferred(Workshop& workshop, Backend backend, const DevicePreference& wanted) {
+  const auto refuse = [&](std::string_view cause) {
+    return InputError(wanted.where,
+                      formatted("{}; choose one with --device (see `burnish devices`)", cause));
+  };
+  if (!wanted.name.empty()) {
+    for (const DeviceInfo& device : workshop.inventory(backend).devices) {
+      const bool is_named = device.name.find(wanted.name) != std::string::npos;
+      if (is_named && (backend != Backend::cuda || device.id.index >= wanted.index))
+        return workshop.find_device(device.id);
+    }
+    throw refuse(formatted("no {} device here is named '{}'", name_of(backend),
+                           printable(wanted.name, 100)));
+  }
+  if (wanted.platform != 0 || (backend == Backend::opencl && wanted.index != 0)) {
+    throw refuse("Burnish does not number devices by platform");
+  }
+  return workshop.find_device({.backend = backend, .index = static_cast<int>(wanted.index)});
+}
+
+}  // namespace
 
 Workshop::Workshop(const CompileOptions& options)
     : compilers_(supervisor_, options), fixture_file_(create_memory_file("fixture")) {}
@@ -70,6 +93,8 @@ DeviceInfo Workshop::best_device_for(std::span<const Kernel> kernels) {
 
 DeviceInfo choose_device(Workshop& workshop, const Recipe& recipe, const Selection& selection) {
   if (selection.device) return workshop.find_device(*selection.device);
+  if (recipe.preferences.device)
+    return find_preferred(workshop, recipe.kernels.front().backend, *recipe.preferences.device);
   return workshop.best_device_for(selected_kernels(recipe, selection));
 }
 

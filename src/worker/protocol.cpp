@@ -73,7 +73,7 @@ BURNISH_FIELDS(Unit, key, device, file_name, text, leading_headers, marked_heade
                working_folder, source_folder, include_folders, entries, symbols, launch_shapes)
 BURNISH_FIELDS(DataFile, where, path)
 BURNISH_FIELDS(StatedTolerance, where, absolute, relative)
-BURNISH_FIELDS(RandomFill, low, high)
+BURNISH_FIELDS(RandomFill, low, high, is_normal)
 BURNISH_FIELDS(Workload, seed, names, buffers, second_set_differs)
 BURNISH_FIELDS(Tolerance, absolute, relative, narrowest_absolute, is_derived, channel_absolute)
 BURNISH_FIELDS(Expectation, tolerance, peak, caveat)

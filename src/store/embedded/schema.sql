@@ -10,7 +10,9 @@ CREATE TABLE problems (
   compiler     TEXT NOT NULL,
   cache        TEXT NOT NULL,
   verified     INTEGER NOT NULL,
-  outputs      TEXT NOT NULL DEFAULT '[]'
+  outputs      TEXT NOT NULL DEFAULT '[]',
+  winner       INTEGER,
+  last_run     INTEGER NOT NULL DEFAULT 0
 );
 
 CREATE TABLE trials (
@@ -34,6 +36,7 @@ CREATE TABLE trials (
   measure_ms       REAL NOT NULL,
   final_number     INTEGER NOT NULL DEFAULT 0,
   final_samples_ms TEXT NOT NULL DEFAULT '[]',
+  outdated         INTEGER NOT NULL DEFAULT 0,
   finished_at      TEXT NOT NULL DEFAULT (strftime('%Y-%m-%dT%H:%M:%fZ'))
 );
 

@@ -11,6 +11,8 @@ using Json = nlohmann::ordered_json;
 
 Json json_of(const Value& value);
 Json json_of(std::span<const NamedValue> values);
+Json json_count(Exact count);      // An integer, if it fits one.
+Value value_in(const Json& json);  // Of a number, a boolean or a string.
 std::vector<NamedValue> named_values_in(const Json& object);
 
 // On one line. Bytes that are not UTF-8, which a candidate can print, are replaced.

@@ -1,0 +1,20 @@
+// When a search is to stop: as the flags say, else as a T1 file says, else as suits the strategy.
+#pragma once
+
+#include "cli/commands.hpp"
+#include "recipe/preferences.hpp"
+#include "search/stop.hpp"
+
+namespace burnish::cli {
+
+struct Budget {
+  Stop stop{};
+  std::string note{};  // For the user, if we had to choose.
+};
+
+// In trials alone.
+Budget usual_budget(const std::string& strategy, bool has_groups);
+Budget budget_for(const TuneFlags& flags, const Preferences& preferences,
+                  const std::string& strategy, bool has_groups);
+
+}  // namespace burnish::cli

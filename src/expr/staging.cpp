@@ -1,0 +1,110 @@
+#include "expr/staging.hpp"
+
+#include <algorithm>
+
+namespace burnish {
+namespace {
+
+class Stager {
+ public:
+  Stager(std::span<const std::string> variables, const Scope& scope)
+      : variables_(variables), scope_(&scope) {
+    staging_.loops.resize(variables.size() + 1);
+    for (const std::string& name : variables) {
+      scope_.set(name, Value());
+      add_slot(nullptr, lives_.size() + 1);
+    }
+  }
+
+  void add(const Expression& condition, std::size_t index) {
+    const Expression::Bindings bindings = condition.bind(scope_);
+    std::vector<std::size_t> slots;
+    for (const std::string& name : condition.names()) {
+      const auto variable = std::ranges::find(variables_, name);
+      slots.push_back(variable == variables_.end() ? add_slot(bindings[slots.size()], 0)
+                                                   : variable - variables_.begin());
+    }
+    Node root = condition.syntax().root;
+    rename(root, slots);
+    loop_variables_ = condition.syntax().loop_variables;
+    const std::size_t loop = loop_of(root);
+    Piece piece = make_piece(std::move(root), loop, index);
+    staging_.loops[loop].checks.push_back(std::move(piece));
+  }
+
+  Staging finish() {
+    for (std::size_t slot = 0; slot < lives_.size(); ++slot) {
+      const auto [filled, last_read] = lives_[slot];
+      for (std::size_t loop = filled; loop > 0 && loop < last_read; ++loop) {
+        staging_.loops[loop].carried.push_back(slot);
+      }
+    }
+    return std::move(staging_);
+  }
+
+ private:
+  struct Life {
+    std::size_t filled;
+    std::size_t last_read;
+  };
+
+  std::size_t add_slot(const Value* value, std::size_t loop) {
+    staging_.slots.push_back(value);
+    lives_.push_back({.filled = loop, .last_read = 0});
+    return lives_.size() - 1;
+  }
+
+  static void rename(Node& node, std::span<const std::size_t> slots) {
+    if (node.kind == Node::Kind::name) node.slot = slots[node.slot];
+    for (Node& child : node.children) rename(child, slots);
+  }
+
+  std::size_t loop_of(const Node& node) const {
+    std::size_t loop = node.kind == Node::Kind::name ? lives_[node.slot].filled : 0;
+    for (const Node& child : node.children) loop = std::max(loop, loop_of(child));
+    return loop;
+  }
+
+  Piece make_piece(Node root, std::size_t loop, std::size_t target) {
+    hoist(root, loop, true);
+    return {.syntax = {.root = std::move(root), .loop_variables = loop_variables_},
+            .target = target};
+  }
+
+  void hoist(Node& node, std::size_t loop, bool may_move) {
+    if (may_move && !node.children.empty()) {
+      if (const std::size_t outer = loop_of(node); outer < loop) {
+        const std::size_t slot = add_slot(nullptr, outer);
+        Piece piece = make_piece(std::move(node), outer, slot);
+        staging_.loops[outer].results.push_back(std::move(piece));
+        node = {.kind = Node::Kind::name, .slot = slot};
+      }
+    }
+    if (node.kind == Node::Kind::name) {
+      lives_[node.slot].last_read = std::max(lives_[node.slot].last_read, loop);
+    }
+    // The parts of a comprehension may use its own variables.
+    for (Node& child : node.children) {
+      hoist(child, loop, may_move && node.kind != Node::Kind::comprehension);
+    }
+  }
+
+  std::span<const std::string> variables_;
+  Scope scope_;
+  Staging staging_;
+  std::vector<Life> lives_;  // Of each slot.
+  std::size_t loop_variables_ = 0;
+};
+
+}  // namespace
+
+Staging stage(std::span<const Expression> conditions, std::span<const std::string> variables,
+              const Scope& scope) {
+  Stager stager(variables, scope);
+  for (std::size_t index = 0; index < conditions.size(); ++index) {
+    stager.add(conditions[index], index);
+  }
+  return stager.finish();
+}
+
+}  // namespace burnish

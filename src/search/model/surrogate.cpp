@@ -1,0 +1,120 @@
+#include "search/model/surrogate.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+namespace burnish {
+namespace {
+
+enum Target : std::uint8_t { score, failure, log_cost };
+
+// All in units of a score.
+constexpr float oddness_in_expectation = 0.6F;  // The trials can overrule this one,
+constexpr float oddness_at_first = 20;          // and this one fades as one over their number.
+constexpr float price_of_failure = 1;
+constexpr float price_of_log_cost = 0.25F;
+
+// A guide is trusted, and little else is explored, for about this many trials.
+constexpr float guided_trials = 30;
+constexpr float guide_in_expectation = 0.6F;
+constexpr float guided_exploration = 2;
+
+float guidance_after(std::size_t trials) {
+  return 1 / (1 + std::pow(static_cast<float>(trials) / guided_trials, 4.0F));
+}
+
+float take_out_mean(std::vector<float>& values) {
+  const float mean =
+      std::accumulate(values.begin(), values.end(), 0.0F) / static_cast<float>(values.size());
+  for (float& value : values) value -= mean;
+  return mean;
+}
+
+// Early on, each trial can change the picture, and steps are cheap.
+int steps_for(std::size_t new_trials, std::size_t modelled) {
+  const std::size_t affordable = 200 / std::max<std::size_t>(modelled, 32);
+  // After a resume there is catching up to do.
+  return static_cast<int>(new_trials > 64 ? 30
+                                          : std::min(new_trials, std::size_t{1}) *
+                                                std::max<std::size_t>(affordable, 1));
+}
+
+}  // namespace
+
+Surrogate::Surrogate(const Space& space, std::size_t kernel, const SearchOptions& options,
+                     Random& random)
+    : settings_(options.model),
+      weighs_cost_(options.weighs_cost),
+      features_(space.parts()[kernel], settings_),
+      process_(features_.layout()) {
+  const std::vector<Precedent> precedents = precedents_for(space, kernel, options.history);
+  if (!precedents.empty())
+    guide_.emplace(precedents, space.parts()[kernel], features_, settings_, random);
+}
+
+std::span<const Positions> Surrogate::favourites() const {
+  return guide_ ? guide_->favourites() : std::span<const Positions>();
+}
+
+std::vector<float> Surrogate::rows_of(std::span<const Positions> configurations) const {
+  std::vector<float> rows;
+  for (const Positions& positions : configurations) features_.append_row(positions, rows);
+  return rows;
+}
+
+// Before any trial. The process models what the trials add to this.
+std::vector<float> Surrogate::expected_scores(std::span<const Positions> configurations,
+                                              std::span<const float> rows) const {
+  const float guidance = guide_ ? guidance_after(trials_) : 0;
+  std::vector<float> scores =
+      guidance > 0.01F ? guide_->scores_of_rows(rows) : std::vector<float>(configurations.size());
+  const auto aversion = static_cast<float>(oddness_in_expectation * settings_.roundness);
+  for (std::size_t at = 0; at < scores.size(); ++at) {
+    scores[at] = guide_in_expectation * guidance * scores[at] -
+                 aversion * features_.oddness(configurations[at]);
+  }
+  return scores;
+}
+
+void Surrogate::update(const Evidence& evidence, Random& random) {
+  trials_ = evidence.trials;
+  std::vector<Positions> tried;
+  std::vector<std::vector<float>> targets{evidence.scores, {}, {}};
+  for (const Observation* observation : evidence.observations) {
+    tried.push_back(observation->point.positions);
+    targets[failure].push_back(observation->time ? 0 : 1);
+    // Below some milliseconds, the tuner's own work is the cost.
+    targets[log_cost].push_back(static_cast<float>(std::log(observation->cost.count() + 10)));
+  }
+  std::vector<float> rows = rows_of(tried);
+  std::ranges::transform(targets[score], expected_scores(tried, rows), targets[score].begin(),
+                         std::minus());
+  offset_ = take_out_mean(targets[score]);
+  take_out_mean(targets[log_cost]);
+  take_out_mean(targets[failure]);
+
+  process_.adapt(rows, targets[score],
+                 steps_for(trials_ - std::exchange(adapted_at_, trials_), tried.size()), random);
+  for (const Positions& positions : evidence.pending) features_.append_row(positions, rows);
+  process_.condition(rows, targets);
+}
+
+std::vector<float> Surrogate::promise_of(std::span<const Positions> candidates) const {
+  const std::vector<float> rows = rows_of(candidates);
+  const auto [means, deviations] = process_.predict(rows);
+  const float exploration = std::lerp(static_cast<float>(settings_.exploration), guided_exploration,
+                                      guide_ ? guidance_after(trials_) : 0);
+  const auto aversion =
+      static_cast<float>(oddness_at_first * settings_.roundness / static_cast<double>(trials_));
+  std::vector<float> promises = expected_scores(candidates, rows);
+  for (std::size_t at = 0; at < promises.size(); ++at) {
+    promises[at] += offset_ + means[score][at] + exploration * deviations[at] -
+                    aversion * features_.oddness(candidates[at]) -
+                    price_of_failure * means[failure][at] -
+                    (weighs_cost_ ? price_of_log_cost * means[log_cost][at] : 0);
+  }
+  return promises;
+}
+
+}  // namespace burnish
