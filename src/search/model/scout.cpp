@@ -10,7 +10,8 @@ namespace burnish {
 namespace {
 
 constexpr std::size_t cold_openings = 5;
-constexpr std::size_t warm_openings = 11;
+constexpr std::size_t warm_openings = 10;
+constexpr std::size_t last_warm_opening = 17;  // Until then, they take turns with the model.
 constexpr std::size_t most_neighbours = 80;  // Of one configuration.
 constexpr std::size_t prospects_kept = 30;
 constexpr int climbs = 3;
@@ -35,7 +36,9 @@ Scout::Scout(const Space& space, std::size_t kernel, const SearchOptions& option
       surrogate_(space, kernel, options, random) {}
 
 bool Scout::is_opening(std::size_t taken) const {
-  return taken < std::clamp(surrogate_.favourites().size() / 2, cold_openings, warm_openings);
+  if (taken < cold_openings) return true;
+  if (2 * taken >= surrogate_.favourites().size() || surrogate_.trust() < 0.5F) return false;
+  return taken < warm_openings || (taken <= last_warm_opening && taken % 2 == 1);
 }
 
 std::optional<Positions> Scout::open(std::span<const Positions> taken) {
@@ -46,7 +49,7 @@ std::optional<Positions> Scout::open(std::span<const Positions> taken) {
   };
   float rank = 0;
   for (const Positions& favourite : surrogate_.favourites()) {
-    offer(favourite, 1.5F * novelty_of(favourite, taken) - std::log(++rank));
+    offer(favourite, 1.4F * novelty_of(favourite, taken) - surrogate_.features().oddness(favourite) - std::log(++rank));
   }
   for (int draws = best ? 0 : 20; draws > 0; --draws) {
     const Positions drawn = space_->sample(*random_);

@@ -20,6 +20,7 @@ class Surrogate {
 
   const Features& features() const { return features_; }
   std::span<const Positions> favourites() const;  // Of earlier runs.
+  float trust() const { return trust_; }  // In those, from zero to one.
 
   void update(const Evidence& evidence, Random& random);
   // An optimistic score, less what a candidate may cost in time or by failing.
@@ -37,6 +38,7 @@ class Surrogate {
   GaussianProcess process_;
   std::size_t trials_ = 0;
   std::size_t adapted_at_ = 0;
+  float trust_ = 0;
   float offset_ = 0;  // Of the scores from what was expected of them.
 };
 
