@@ -35,12 +35,23 @@ class Run:
 
 
 def tune(
-    recipe: Path, flags: list[str], cache: Path, watch: Callable[[int], None] | None = None
+    recipe: Path,
+    flags: list[str],
+    cache: Path,
+    watch: Callable[[int], None] | None = None,
+    store: str | None = None,
 ) -> Run:
-    """`watch` runs on a thread of its own, and gets the tuner's process id."""
+    """`watch` runs on a thread of its own, and gets the tuner's process id. `store` is a flag."""
     with tempfile.TemporaryDirectory() as folder:
         output = Path(folder) / "result.json"
-        command = [BURNISH, "tune", str(recipe), "--json", f"--store={folder}/store.db", *flags]
+        command = [
+            BURNISH,
+            "tune",
+            str(recipe),
+            "--json",
+            store or f"--store={folder}/store.db",
+            *flags,
+        ]
         environment = {**os.environ, "BURNISH_CACHE_DIR": str(cache)}
         with output.open("w") as stream:
             start = time.perf_counter()

@@ -24,18 +24,23 @@ bool space_depends_on_device(const Recipe& recipe, const Kernel& kernel) {
   });
 }
 
-// A space that never asks about the device can be counted without one.
+// A space that never asks about the device is counted without one, and without loading a driver.
 DeviceInfo device_for(const Recipe& recipe, const Selection& selection) {
+  const std::vector<Kernel> kernels = selected_kernels(recipe, selection);
+  const DeviceId id = selection.device.value_or(DeviceId{.backend = kernels.front().backend});
+  const bool needs_one = std::ranges::any_of(kernels, [&](const Kernel& kernel) {
+    return kernel.backend == id.backend && space_depends_on_device(recipe, kernel);
+  });
+  const bool has_choice =
+      !selection.device &&
+      std::ranges::count(kernels, id.backend, &Kernel::backend) < std::ssize(kernels);
+  if (!needs_one && !has_choice) return {.id = id, .name = "any device"};
   try {
     Workshop workshop;
     return choose_device(workshop, recipe, selection);
   } catch (const SystemError&) {
-    const std::vector<Kernel> kernels = selected_kernels(recipe, selection);
-    const DeviceId id = selection.device.value_or(DeviceId{.backend = kernels.front().backend});
-    for (const Kernel& kernel : kernels) {
-      if (kernel.backend == id.backend && space_depends_on_device(recipe, kernel)) throw;
-    }
-    return {.id = id, .name = "absent"};
+    if (needs_one) throw;
+    return {.id = id, .name = "any device"};
   }
 }
 

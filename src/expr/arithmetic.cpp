@@ -11,11 +11,13 @@ namespace {
 
 using Wide = __int128_t;  // Holds any sum or product of two 64-bit integers.
 
+[[noreturn]] void refuse_overflow() {
+  throw ValueError("integer overflow: the result does not fit in 64 bits");
+}
+
 Value narrowed(Wide result) {
   using Limits = std::numeric_limits<std::int64_t>;
-  if (result < Limits::min() || result > Limits::max()) {
-    throw ValueError("integer overflow: the result does not fit in 64 bits");
-  }
+  if (result < Limits::min() || result > Limits::max()) refuse_overflow();
   return Value(static_cast<std::int64_t>(result));
 }
 
@@ -41,12 +43,6 @@ Value real_power(double base, double exponent) {
 }
 
 // The remainder takes the divisor's sign.
-std::int64_t integer_modulo(std::int64_t a, std::int64_t b) {
-  require_divisor(static_cast<double>(b));
-  const std::int64_t remainder = b == -1 ? 0 : a % b;
-  return remainder != 0 && (remainder < 0) != (b < 0) ? remainder + b : remainder;
-}
-
 double real_modulo(double a, double b) {
   require_divisor(b);
   const double remainder = std::fmod(a, b);
@@ -68,14 +64,13 @@ Value apply_to_reals(Operator operation, double a, double b) {
 
 Value apply_to_integers(Operator operation, std::int64_t a, std::int64_t b) {
   switch (operation) {
-    case Operator::add: return narrowed(Wide{a} + b);
-    case Operator::subtract: return narrowed(Wide{a} - b);
-    case Operator::multiply: return narrowed(Wide{a} * b);
-    case Operator::floor_divide: {
-      const Wide multiple = Wide{a} - integer_modulo(a, b);
-      return narrowed(multiple / b);
-    }
-    case Operator::modulo: return Value(integer_modulo(a, b));
+    case Operator::floor_divide:
+    case Operator::modulo: require_divisor(static_cast<double>(b)); [[fallthrough]];
+    case Operator::add:
+    case Operator::subtract:
+    case Operator::multiply:
+      if (const auto result = basic_arithmetic(operation, a, b)) return Value(*result);
+      refuse_overflow();
     case Operator::bit_and: return Value(a & b);
     case Operator::bit_or: return Value(a | b);
     case Operator::bit_xor: return Value(a ^ b);
@@ -121,16 +116,8 @@ Value apply_operator(Operator operation, const Value& left, const Value& right) 
 }
 
 bool holds(Comparison comparison, const Value& left, const Value& right) {
-  switch (comparison) {
-    case Comparison::equal: return left == right;
-    case Comparison::not_equal: return left != right;
-    case Comparison::less: return left < right;
-    case Comparison::less_equal: return left <= right;
-    case Comparison::greater: return left > right;
-    case Comparison::greater_equal: return left >= right;
-    case Comparison::not_in: return !holds(Comparison::in, left, right);
-    case Comparison::in: break;
-  }
+  if (!is_membership(comparison)) return stand_in_order(comparison, left, right);
+  if (comparison == Comparison::not_in) return !holds(Comparison::in, left, right);
   if (right.kind() == Value::Kind::string) {
     return right.string().find(left.string()) != std::string::npos;
   }

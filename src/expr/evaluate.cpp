@@ -16,7 +16,7 @@ class Evaluator {
 
   Value evaluate(const Node& node) {
     Value result = compute(node);
-    work_ += result.kind() == Value::Kind::list ? result.weight() : 1;
+    work_ += result.weight();
     if (work_ > max_work) {
       throw ValueError(formatted("an expression may take at most {} steps", max_work));
     }
@@ -28,12 +28,15 @@ class Evaluator {
     const std::vector<Node>& children = node.children;
     switch (node.kind) {
       case Kind::literal: return node.value;
-      case Kind::name: return named(node);
+      case Kind::name:
+        if (names_[node.slot] == nullptr) throw ValueError("it has no value");
+        return *names_[node.slot];
       case Kind::loop_variable: return loop_variables_[node.slot];
       case Kind::negate: return negated(evaluate(children[0]));
       case Kind::invert: return inverted(evaluate(children[0]));
       case Kind::logical_not: return Value(!evaluate(children[0]).truthy());
-      case Kind::operation: return operate(node);
+      case Kind::operation:
+        return apply_operator(node.operation, evaluate(children[0]), evaluate(children[1]));
       case Kind::comparison: return Value(compare(node));
       case Kind::logical_and: return first_that_is(false, children);
       case Kind::logical_or: return first_that_is(true, children);
@@ -48,25 +51,6 @@ class Evaluator {
     std::vector<Value> items;
     collect(children[0], std::span(children).subspan(1), items);
     return Value(std::move(items));
-  }
-
-  const Value& named(const Node& node) const {
-    if (names_[node.slot] == nullptr) throw ValueError("it has no value");
-    return *names_[node.slot];
-  }
-
-  // Spaces evaluate millions of small expressions, so a plain number is not copied.
-  const Value& operand(const Node& node, Value& room) {
-    if (node.kind == Kind::literal && node.value.is_number()) return node.value;
-    if (node.kind == Kind::name && named(node).is_number()) return named(node);
-    return room = evaluate(node);
-  }
-
-  Value operate(const Node& node) {
-    Value left_room;
-    Value right_room;
-    const Value& left = operand(node.children[0], left_room);
-    return apply_operator(node.operation, left, operand(node.children[1], right_room));
   }
 
   std::vector<Value> evaluate_each(std::span<const Node> nodes) {

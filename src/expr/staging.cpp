@@ -25,7 +25,7 @@ class Stager {
                                                    : variable - variables_.begin());
     }
     Node root = condition.syntax().root;
-    rename(root, slots);
+    rename(root, condition.syntax().root, slots);
     loop_variables_ = condition.syntax().loop_variables;
     const std::size_t loop = loop_of(root);
     Piece piece = make_piece(std::move(root), loop, index);
@@ -54,9 +54,13 @@ class Stager {
     return lives_.size() - 1;
   }
 
-  static void rename(Node& node, std::span<const std::size_t> slots) {
+  // Literals become slots too. `original` outlives the node, which is a copy of it.
+  void rename(Node& node, const Node& original, std::span<const std::size_t> slots) {
     if (node.kind == Node::Kind::name) node.slot = slots[node.slot];
-    for (Node& child : node.children) rename(child, slots);
+    if (node.kind == Node::Kind::literal)
+      node = {.kind = Node::Kind::name, .slot = add_slot(&original.value, 0)};
+    for (std::size_t at = 0; at < node.children.size(); ++at)
+      rename(node.children[at], original.children[at], slots);
   }
 
   std::size_t loop_of(const Node& node) const {
@@ -66,12 +70,15 @@ class Stager {
   }
 
   Piece make_piece(Node root, std::size_t loop, std::size_t target) {
-    hoist(root, loop, true);
-    return {.syntax = {.root = std::move(root), .loop_variables = loop_variables_},
-            .target = target};
+    Piece piece{.syntax = {.root = std::move(root), .loop_variables = loop_variables_},
+                .target = target};
+    hoist(piece.syntax.root, loop, true, piece.reads);
+    for (const std::size_t slot : piece.reads)
+      lives_[slot].last_read = std::max(lives_[slot].last_read, loop);
+    return piece;
   }
 
-  void hoist(Node& node, std::size_t loop, bool may_move) {
+  void hoist(Node& node, std::size_t loop, bool may_move, std::vector<std::size_t>& reads) {
     if (may_move && !node.children.empty()) {
       if (const std::size_t outer = loop_of(node); outer < loop) {
         const std::size_t slot = add_slot(nullptr, outer);
@@ -80,12 +87,10 @@ class Stager {
         node = {.kind = Node::Kind::name, .slot = slot};
       }
     }
-    if (node.kind == Node::Kind::name) {
-      lives_[node.slot].last_read = std::max(lives_[node.slot].last_read, loop);
-    }
+    if (node.kind == Node::Kind::name) reads.push_back(node.slot);
     // The parts of a comprehension may use its own variables.
     for (Node& child : node.children) {
-      hoist(child, loop, may_move && node.kind != Node::Kind::comprehension);
+      hoist(child, loop, may_move && node.kind != Node::Kind::comprehension, reads);
     }
   }
 

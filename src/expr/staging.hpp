@@ -10,6 +10,7 @@ namespace burnish {
 // A piece reads slots where an expression reads names.
 struct Piece {
   Syntax syntax;
+  std::vector<std::size_t> reads{};
   std::size_t target = 0;  // The slot that it fills, or the condition that it decides.
 };
 
@@ -21,7 +22,7 @@ struct Loop {
 
 struct Staging {
   std::vector<Loop> loops{};  // What needs no variable, then one loop for each.
-  // The variables first. Names from the scope are filled in, and point into it.
+  // The variables first. Constants are filled in, and point into the scope or the conditions.
   std::vector<const Value*> slots{};
 };
 

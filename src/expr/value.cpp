@@ -1,11 +1,9 @@
 #include "expr/value.hpp"
 
 #include <algorithm>
-#include <bit>
 #include <cmath>
 
 #include "core/format.hpp"
-#include "core/random.hpp"
 
 namespace burnish {
 
@@ -38,7 +36,8 @@ void Value::refuse(const char* wanted) const {
   throw ValueError(formatted("expected {}, not {}", wanted, printable(repr(), 60)));
 }
 
-std::int64_t Value::as_integer() const {
+std::int64_t Value::integer() const {
+  if (kind() == Kind::integer) return std::get<std::int64_t>(data_);
   if (kind() == Kind::boolean) return std::get<bool>(data_) ? 1 : 0;
   if (kind() != Kind::real || !encode(ElementType::i64, exact())) refuse("a 64-bit integer");
   return static_cast<std::int64_t>(std::get<double>(data_));
@@ -60,12 +59,7 @@ std::span<const Value> Value::list() const {
   return std::get<std::shared_ptr<const List>>(data_)->items;
 }
 
-std::uint64_t Value::hash_of_bytes() const {
-  return kind() == Kind::real ? scramble(std::bit_cast<std::uint64_t>(real()))
-                              : std::hash<std::string>()(repr());
-}
-
-bool Value::is_nonzero() const {
+bool Value::truthy() const {
   if (is_integral()) return integer() != 0;
   if (kind() == Kind::real) return std::get<double>(data_) != 0;
   return kind() == Kind::string ? !string().empty() : !list().empty();

@@ -42,15 +42,13 @@ class Value {
   bool is_number() const { return is_integral() || kind() == Kind::real; }
 
   // Each throws a ValueError if the value is of another kind.
-  std::int64_t integer() const {  // Also of a boolean, and of a real with no fraction.
-    return kind() == Kind::integer ? std::get<std::int64_t>(data_) : as_integer();
-  }
+  std::int64_t integer() const;  // Also of a boolean, and of a real with no fraction.
   double real() const { return static_cast<double>(exact()); }
   Exact exact() const;
   const std::string& string() const;
   std::span<const Value> list() const;
 
-  bool truthy() const { return kind() == Kind::boolean ? std::get<bool>(data_) : is_nonzero(); }
+  bool truthy() const;
   std::size_t weight() const;  // One, plus all that it holds.
   std::string repr() const;    // Parses back to the same value.
   std::string text() const;    // The same, with no quotes around a string.
@@ -59,18 +57,8 @@ class Value {
   bool operator==(const Value& other) const;
   std::partial_ordering operator<=>(const Value& other) const;
 
-  // Stricter: no expression can tell identical values apart. They have the same hash.
-  bool is_identical(const Value& other) const {
-    return data_ == other.data_ ? kind() != Kind::real || hash() == other.hash()
-                                : !is_number() && repr() == other.repr();
-  }
-  std::uint64_t hash() const { return is_integral() ? integer() : hash_of_bytes(); }
-
  private:
   struct List;
-  std::int64_t as_integer() const;
-  bool is_nonzero() const;
-  std::uint64_t hash_of_bytes() const;
   [[noreturn]] void refuse(const char* wanted) const;
 
   std::variant<std::int64_t, double, bool, std::shared_ptr<const std::string>,

@@ -9,18 +9,24 @@
 namespace burnish {
 namespace {
 
-constexpr std::uint64_t steps_before_sampling = 10'000'000;  // A few tenths of a second.
 constexpr std::uint64_t steps_if_too_sparse = 400'000'000;
 
 constexpr std::uint64_t most_draws = 200'000;
-constexpr std::uint64_t ample_hits = 40'000;  // For an estimate within half a percent.
+constexpr std::uint64_t ample_hits = 10'000;  // For a standard error of 1%.
 constexpr std::uint64_t fewest_hits = 20;
+
+// A vast group can be counted only if its nodes merge, and that soon shows.
+std::uint64_t steps_before_sampling(std::span<const Axis* const> axes) {
+  Exact combinations = 1;
+  for (const Axis* axis : axes) combinations *= static_cast<Exact>(axis->values.size());
+  return combinations > 1e11 ? 1'000'000 : 20'000'000;
+}
 
 }  // namespace
 
 Group::Group(std::span<const Axis* const> axes, std::span<const Expression> constraints,
              const Scope& scope, const Checkpoint& checkpoint) {
-  for (const std::uint64_t steps : {steps_before_sampling, steps_if_too_sparse}) {
+  for (const std::uint64_t steps : {steps_before_sampling(axes), steps_if_too_sparse}) {
     Unfolded unfolded = unfold(axes, constraints, scope, steps, checkpoint);
     if (unfolded.undecided) Sieve(axes, constraints, scope).objection_to(*unfolded.undecided);
     rows_ = std::move(unfolded.diagram);

@@ -2,88 +2,26 @@
 
 #include <algorithm>
 
-#include "expr/staging.hpp"
+#include "space/frontier.hpp"
 
 namespace burnish {
 namespace {
 
-// Together they bound the memory at about 150 MB.
+// Together they bound the memory at about 200 MB.
 constexpr std::size_t most_edges = 3'000'000;
-constexpr std::size_t most_cells = 1'000'000;
+constexpr std::size_t most_cells = 4'000'000;
+constexpr std::size_t most_other_values = 300'000;  // That are not integers.
 
-using Slots = std::vector<const Value*>;  // Null where a piece could not be evaluated.
-
-// The nodes of one layer. Each is known by what it carries in its slots.
-class Frontier {
- public:
-  explicit Frontier(std::span<const std::size_t> carried) : carried_(carried) {}
-
-  std::size_t size() const { return nodes_.size(); }
-  bool is_full() const { return cells_.size() > most_cells; }
-  Exact paths_to(std::size_t node) const { return nodes_[node].paths; }
-  bool is_undecided(std::size_t node) const { return nodes_[node].is_undecided; }
-
-  void load(std::size_t node, Slots& slots) const {
-    const std::optional<Value>* cell = cells_.data() + node * carried_.size();
-    for (const std::size_t slot : carried_) {
-      slots[slot] = *cell ? &**cell : nullptr;
-      ++cell;
-    }
-  }
-
-  std::uint32_t arrive(const Slots& slots, bool is_undecided, Exact paths) {
-    std::uint64_t hash = is_undecided ? 1 : 0;
-    for (const std::size_t slot : carried_) {
-      hash = (hash + (slots[slot] == nullptr ? 0 : slots[slot]->hash())) * 0x9e3779b97f4a7c15;
-    }
-    const auto tag = static_cast<std::uint32_t>(scramble(hash));
-    std::size_t bucket = tag & (table_.size() - 1);
-    for (; table_[bucket] != vacant; bucket = (bucket + 1) & (table_.size() - 1)) {
-      Node& node = nodes_[table_[bucket]];
-      if (node.tag == tag && node.is_undecided == is_undecided && holds(table_[bucket], slots)) {
-        node.paths += paths;
-        return table_[bucket];
-      }
-    }
-    const std::uint32_t node = table_[bucket] = static_cast<std::uint32_t>(size());
-    nodes_.push_back({.paths = paths, .tag = tag, .is_undecided = is_undecided});
-    for (const std::size_t slot : carried_) {
-      if (cells_.emplace_back(); slots[slot] != nullptr) cells_.back() = *slots[slot];
-    }
-    if (2 * size() > table_.size()) grow();
-    return node;
-  }
-
- private:
-  struct Node {
-    Exact paths;
-    std::uint32_t tag;
-    bool is_undecided;
-  };
-  static constexpr std::uint32_t vacant = ~std::uint32_t{0};
-
-  bool holds(std::size_t node, const Slots& slots) const {
-    const std::optional<Value>* cell = cells_.data() + node * carried_.size();
-    return std::ranges::all_of(carried_, [&](std::size_t slot) {
-      const std::optional<Value>& held = *cell++;
-      return slots[slot] == nullptr ? !held : held && held->is_identical(*slots[slot]);
-    });
-  }
-
-  void grow() {
-    table_.assign(4 * table_.size(), vacant);
-    for (std::uint32_t node = 0; node < size(); ++node) {
-      std::size_t bucket = nodes_[node].tag & (table_.size() - 1);
-      while (table_[bucket] != vacant) bucket = (bucket + 1) & (table_.size() - 1);
-      table_[bucket] = node;
-    }
-  }
-
-  std::span<const std::size_t> carried_;
-  std::vector<Node> nodes_;
-  std::vector<std::optional<Value>> cells_;
-  std::vector<std::uint32_t> table_ = std::vector(16, vacant);
-};
+// One more slot, carried to the end, says whether some constraint could not be evaluated.
+Staging stage_for(std::span<const Axis* const> axes, std::span<const Expression> constraints,
+                  const Scope& scope) {
+  std::vector<std::string> names;
+  for (const Axis* axis : axes) names.push_back(axis->name);
+  Staging staging = stage(constraints, names, scope);
+  for (Loop& loop : staging.loops) loop.carried.push_back(staging.slots.size());
+  staging.slots.push_back(nullptr);
+  return staging;
+}
 
 class Unfolder {
  public:
@@ -91,76 +29,71 @@ class Unfolder {
            const Scope& scope, const Checkpoint& checkpoint)
       : axes_(axes),
         checkpoint_(checkpoint),
+        staging_(stage_for(axes, constraints, scope)),
+        slots_(staging_.slots),
+        undecided_(slots_[staging_.slots.size() - 1]),
         result_{.removed = std::vector<Exact>(constraints.size())} {
-    std::vector<std::string> names;
-    for (const Axis* axis : axes) {
-      names.push_back(axis->name);
-      rows_below_ *= static_cast<Exact>(axis->values.size());
-    }
-    staging_ = stage(constraints, names, scope);
-    results_.resize(staging_.slots.size());
+    for (const Axis* axis : axes) rows_below_ *= static_cast<Exact>(axis->values.size());
   }
 
   Unfolded run(std::uint64_t most_steps) {
-    Frontier frontier({});
-    step(staging_.loops.front(), false, 1, frontier);
+    Frontier frontier(staging_.loops.front().carried, 1);
+    undecided_ = 0;
+    if (passes(staging_.loops.front(), rows_below_)) frontier.arrive(slots_, 1);
     while (layers_.size() < axes_.size() && frontier.size() > 0) {
       const std::size_t values = axes_[layers_.size()]->values.size();
-      if (steps_ + frontier.size() * values > most_steps || !add_layer(frontier)) {
-        return give_up();
-      }
+      if (steps_ + frontier.size() * values > most_steps || !add_layer(frontier)) return give_up();
     }
-    if (frontier.size() == 0) return std::move(result_);
-    for (std::uint32_t node = 0; node < frontier.size() && !result_.undecided; ++node) {
-      if (frontier.is_undecided(node)) result_.undecided = path_to(node);
+    for (std::uint32_t node = 0; node < frontier.size(); ++node) {
+      frontier.load(node, slots_);
+      if (undecided_ != 0) result_.undecided = path_to(node);
     }
-    if (!result_.undecided) result_.diagram = Diagram(std::move(layers_));
+    if (frontier.size() > 0 && !result_.undecided) result_.diagram = Diagram(std::move(layers_));
     return std::move(result_);
   }
 
  private:
-  // Gives the node of `next` that the slots lead to, unless a constraint rules them out.
-  std::optional<std::uint32_t> step(const Loop& loop, bool is_undecided, Exact paths,
-                                    Frontier& next) {
-    Slots& slots = staging_.slots;
-    for (const auto& [syntax, constraint] : loop.checks) {
-      try {
-        if (evaluate(syntax, slots).truthy()) continue;
-        result_.removed[constraint] += paths * rows_below_;
-        return std::nullopt;
-      } catch (const ValueError&) {
-        is_undecided = true;
-      }
+  // If so, the slots are ready for the next layer. If not, that many rows are ruled out.
+  bool passes(const Loop& loop, const Exact& rows) {
+    for (const Piece& check : loop.checks) {
+      const std::optional<bool> holds = slots_.decide(check);
+      if (!holds) undecided_ = 1;
+      if (holds.value_or(true)) continue;
+      result_.removed[check.target] += rows;
+      return false;
     }
-    for (const auto& [syntax, slot] : loop.results) {
-      try {
-        slots[slot] = &(results_[slot] = evaluate(syntax, slots));
-      } catch (const ValueError&) {
-        slots[slot] = nullptr;  // An error only if it is read: `a == 0 or 8 % a == 0`.
-      }
-    }
-    return next.arrive(slots, is_undecided, paths);
+    for (const Piece& result : loop.results) slots_.fill(result);
+    return true;
   }
 
   // False if it takes too much memory.
   bool add_layer(Frontier& frontier) {
     const std::size_t depth = layers_.size();
-    const std::vector<Value>& values = axes_[depth]->values;
+    std::vector<Code> codes;
+    for (const Value& value : axes_[depth]->values) codes.push_back(slots_.encode(value));
     const Loop& loop = staging_.loops[depth + 1];
     const std::vector<Exact> removed_before = result_.removed;
-    rows_below_ /= static_cast<Exact>(values.size());
+    const std::size_t table_limit = slots_.table_size() + most_other_values;
+    const std::size_t room = std::min(frontier.size() * codes.size(), most_edges);
+    rows_below_ /= static_cast<Exact>(codes.size());
     Layer layer;
-    Frontier next(loop.carried);
+    layer.edges.reserve(room);
+    Frontier next(loop.carried, std::min(room, most_cells / loop.carried.size()));
     for (std::size_t node = 0; node < frontier.size(); ++node) {
-      frontier.load(node, staging_.slots);
-      for (std::uint32_t position = 0; position < values.size(); ++position) {
+      frontier.load(node, slots_);
+      const Code was_undecided = undecided_;
+      const Exact rows = frontier.paths_to(node) * rows_below_;
+      for (std::uint32_t position = 0; position < codes.size(); ++position) {
         if (++steps_ % 65536 == 0 && checkpoint_) checkpoint_();
-        staging_.slots[depth] = &values[position];
-        const auto target = step(loop, frontier.is_undecided(node), frontier.paths_to(node), next);
-        if (target) layer.edges.push_back({.position = position, .target = *target});
+        slots_[depth] = codes[position];
+        undecided_ = was_undecided;
+        if (!passes(loop, rows)) continue;
+        layer.edges.push_back(
+            {.position = position, .target = next.arrive(slots_, frontier.paths_to(node))});
       }
       layer.end_node();
-      if (next.is_full() || edges_ + layer.edges.size() > most_edges) {
+      if (next.cells() > most_cells || edges_ + layer.edges.size() > most_edges ||
+          slots_.table_size() > table_limit) {
         result_.removed = removed_before;
         return false;
       }
@@ -201,7 +134,8 @@ class Unfolder {
   std::span<const Axis* const> axes_;
   const Checkpoint& checkpoint_;
   Staging staging_;
-  std::vector<Value> results_;  // What the slots of the current loop point to.
+  Slots slots_;
+  Code& undecided_;
   std::vector<Layer> layers_;
   Unfolded result_;
   Exact rows_below_ = 1;  // The combinations of the axes after the current one.

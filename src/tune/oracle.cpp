@@ -1,5 +1,7 @@
 #include "tune/oracle.hpp"
 
+#include <algorithm>
+
 #include "core/format.hpp"
 
 namespace burnish {
@@ -8,13 +10,14 @@ std::string label_of(const std::string& kernel, std::span<const NamedValue> para
   return std::string(trimmed(formatted("{} {}", kernel, format_assignments(parameters))));
 }
 
-Oracle::Oracle(Workshop& workshop, const Problem& problem, const Workload& workload)
+Oracle::Oracle(Workshop& workshop, const Problem& problem, const Workload& workload,
+               const Space& space)
     : workshop_(&workshop), problem_(&problem), workload_(&workload) {
   if (!workload.needs_reference()) return;
   if (problem.recipe->reference) {
     adopt_reference(*problem.recipe->reference);
   } else {
-    adopt_stand_in();
+    adopt_stand_in(space);
   }
 }
 
@@ -32,7 +35,7 @@ void Oracle::adopt_reference(const Kernel& reference) {
 }
 
 // From the recipe as written, so that --kernel and --set do not change what is trusted.
-void Oracle::adopt_stand_in() {
+void Oracle::adopt_stand_in(const Space& space) {
   for (const Kernel& kernel : problem_->recipe->kernels) {
     DeviceInfo device;
     try {
@@ -40,10 +43,14 @@ void Oracle::adopt_stand_in() {
     } catch (const SystemError&) {
       continue;
     }
-    const KernelSpace space(kernel, problem_->scope_on(device));
-    if (space.size() == 0) continue;
+    const auto in_play = std::ranges::find(space.kernels(), kernel.name, &Kernel::name);
+    std::optional<KernelSpace> own;
+    const KernelSpace& part = in_play == space.kernels().end() || problem_->is_narrowed
+                                  ? own.emplace(kernel, problem_->scope_on(device))
+                                  : space.parts()[in_play - space.kernels().begin()];
+    if (part.size() == 0) continue;
     const Configuration configuration{.kernel = &kernel,
-                                      .parameters = values_at(space.axes(), space.defaults())};
+                                      .parameters = values_at(part.axes(), part.defaults())};
     stand_in_ = label_of(kernel.name, configuration.parameters);
     adopt(configuration, device);
     return;

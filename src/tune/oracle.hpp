@@ -11,8 +11,8 @@ std::string label_of(const std::string& kernel, std::span<const NamedValue> para
 
 class Oracle {
  public:
-  // Borrows all three.
-  Oracle(Workshop& workshop, const Problem& problem, const Workload& workload);
+  // Borrows the first three.
+  Oracle(Workshop& workshop, const Problem& problem, const Workload& workload, const Space& space);
 
   // The configuration that is trusted for want of a reference, if any is.
   const std::optional<std::string>& stand_in() const { return stand_in_; }
@@ -25,7 +25,7 @@ class Oracle {
 
  private:
   void adopt_reference(const Kernel& reference);
-  void adopt_stand_in();
+  void adopt_stand_in(const Space& space);
   void adopt(const Configuration& configuration, const DeviceInfo& device);
   DeviceInfo device_for(const Kernel& kernel);
   Reference finish_reference(std::optional<Seconds> timeout);

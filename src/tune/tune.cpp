@@ -37,7 +37,7 @@ class Tuner {
         scopes_(scopes_of(problem_, workload_, problem_.device)),
         drafter_(*problem_.recipe, problem_.scope(), problem_.device,
                  workshop.toolchain(problem_.device)),
-        oracle_(workshop, problem_, workload_),
+        oracle_(workshop, problem_, workload_, space_),
         record_(identify(problem_, workload_, oracle_, drafter_.toolchain(), cache_)),
         ledger_(store, record_, default_point_, digest_of_limits(options)),
         runner_(workshop, problem_, workload_, oracle_,

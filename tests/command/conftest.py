@@ -53,6 +53,12 @@ def with_cpp_features(tmp_path, request):
     return Project(tmp_path, find_device(request.param))
 
 
+@pytest.fixture(params=["opencl", "opencl-gpu", "cuda-gpu"])
+def t1(tmp_path, request):
+    """For the languages that T1 has."""
+    return Project(tmp_path, find_device(request.param))
+
+
 @pytest.fixture
 def project(tmp_path):
     return Project(tmp_path)

@@ -35,6 +35,16 @@ def test_a_huge_unconstrained_space_costs_nothing(project):
     assert len(project.tune("--trials", "3").json["trials"]) == 3
 
 
+def test_an_estimate_says_that_it_is_one(project):
+    parameters = "\n".join(f'{name} = "range(100)"' for name in "ABCDEF")
+    project.create(parameters=parameters, kernel='constraints = ["max(A, B, C, D, E, F) % 2"]')
+    assert space(project)["estimated"]
+    assert "about 5.1" in project.run("space", "recipe.toml").out
+    result = project.tune("--trials", "8").json
+    assert result["estimated"]
+    assert [max(trial["parameters"].values()) % 2 for trial in result["trials"]] == [1] * 8
+
+
 def test_a_space_needs_no_device_unless_it_asks_about_one(project):
     project.create(parameters="A = [1, 2]", kernel="grid = [1]\nblock = [1]")
     project.write("kernel.cu", "")

@@ -8,6 +8,7 @@
 
 #include "core/files.hpp"
 #include "core/random.hpp"
+#include "recipe/recipe.hpp"
 
 namespace burnish {
 
@@ -42,6 +43,20 @@ inline void for_each_seed(int count, const std::function<void(Random&)>& propert
     Random random(seed);
     property(random);
   }
+}
+
+// Its parameters are p0, p1 and so on.
+inline Kernel kernel_with(const std::vector<std::string>& values,
+                          const std::vector<std::string>& constraints) {
+  Kernel kernel{.name = "k"};
+  for (const std::string& list : values) {
+    kernel.parameters.push_back(
+        {.name = std::string("p").append(std::to_string(kernel.parameters.size())),
+         .values = {Expression(list, {})}});
+  }
+  for (const std::string& constraint : constraints)
+    kernel.constraints.emplace_back(constraint, Location());
+  return kernel;
 }
 
 inline testing::AssertionResult throws_saying(const std::function<void()>& action,

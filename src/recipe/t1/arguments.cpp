@@ -143,13 +143,14 @@ class ArgumentReader {
     const Access access = access_of(argument, is_symbol);
     const Expression count(formatted("{} * {}", count_of(argument, is_symbol), item.lanes),
                            argument.where());
-    recipe_.buffers.push_back(
-        {.spec = {.name = name,
-                  .where = argument.where(),
-                  .type = {Value(name_of(item.type)), argument.where()},
-                  .shape = {count},
-                  .access = access},
-         .contents = access == Access::write ? Contents() : contents_of(argument, item)});
+    // In steps: GCC 12 destroys a nested aggregate twice if a later member's value throws.
+    Buffer& buffer = recipe_.buffers.emplace_back();
+    buffer.spec = {.name = name,
+                   .where = argument.where(),
+                   .type = {Value(name_of(item.type)), argument.where()},
+                   .shape = {count},
+                   .access = access};
+    if (access != Access::write) buffer.contents = contents_of(argument, item);
     if (!is_symbol) {
       stage_.arguments.push_back(
           {.kind = ArgumentSpec::Kind::buffer, .expression = {name, argument.where()}});

@@ -10,8 +10,7 @@ namespace burnish {
 namespace {
 
 constexpr std::size_t cold_openings = 5;
-constexpr std::size_t warm_openings = 10;
-constexpr std::size_t last_warm_opening = 17;  // Until then, they take turns with the model.
+constexpr std::size_t warm_openings = 9;
 constexpr std::size_t most_neighbours = 80;  // Of one configuration.
 constexpr std::size_t prospects_kept = 30;
 constexpr int climbs = 3;
@@ -36,9 +35,7 @@ Scout::Scout(const Space& space, std::size_t kernel, const SearchOptions& option
       surrogate_(space, kernel, options, random) {}
 
 bool Scout::is_opening(std::size_t taken) const {
-  if (taken < cold_openings) return true;
-  if (2 * taken >= surrogate_.favourites().size() || surrogate_.trust() < 0.5F) return false;
-  return taken < warm_openings || (taken <= last_warm_opening && taken % 2 == 1);
+  return taken < std::clamp(surrogate_.favourites().size() / 2, cold_openings, warm_openings);
 }
 
 std::optional<Positions> Scout::open(std::span<const Positions> taken) {
@@ -49,7 +46,8 @@ std::optional<Positions> Scout::open(std::span<const Positions> taken) {
   };
   float rank = 0;
   for (const Positions& favourite : surrogate_.favourites()) {
-    offer(favourite, 1.4F * novelty_of(favourite, taken) - surrogate_.features().oddness(favourite) - std::log(++rank));
+    offer(favourite, 1.3F * novelty_of(favourite, taken) -
+                         surrogate_.features().oddness(favourite) - std::log(++rank));
   }
   for (int draws = best ? 0 : 20; draws > 0; --draws) {
     const Positions drawn = space_->sample(*random_);
@@ -61,7 +59,14 @@ std::optional<Positions> Scout::open(std::span<const Positions> taken) {
 std::optional<Prospect> Scout::search(const Evidence& evidence, std::size_t draws) {
   surrogate_.update(evidence, *random_);
   considered_.clear();
-  for (Prospect& prospect : std::exchange(prospects_, {})) consider(std::move(prospect.positions));
+  std::vector<Prospect> earlier = std::exchange(prospects_, {});
+  // A history gets near the best, but what differs between problems is often one switch.
+  if (random_->between(0, 1) < surrogate_.trust()) {
+    consider_neighbours(evidence.observations.front()->point.positions);
+    appraise();
+    if (!prospects_.empty()) return prospects_.front();
+  }
+  for (Prospect& prospect : earlier) consider(std::move(prospect.positions));
   const std::span<const Positions> favourites = surrogate_.favourites();
   for (const Positions& favourite : favourites.first(std::min(favourites.size(), prospects_kept)))
     consider(favourite);

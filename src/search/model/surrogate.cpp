@@ -18,7 +18,7 @@ constexpr float price_of_log_cost = 0.25F;
 // A guide is trusted, and little else is explored, for about this many trials.
 constexpr float guided_trials = 30;
 constexpr float guide_in_expectation = 0.6F;
-constexpr float guided_exploration = 1.8F;
+constexpr float guided_exploration = 1.4F;
 
 float take_out_mean(std::vector<float>& values) {
   const float mean =
@@ -30,9 +30,10 @@ float take_out_mean(std::vector<float>& values) {
 // From zero to one: the slope of the scores on what the guide said of them, against the slope that
 // is hoped for. It takes some evidence to overturn that hope.
 float agreement_of(std::vector<float> said, std::span<const float> scores) {
-  constexpr float hope = 3;
+  constexpr float hope = 6;
   take_out_mean(said);
-  const float together = std::inner_product(said.begin(), said.end(), scores.begin(), hope * guide_in_expectation);
+  const float together =
+      std::inner_product(said.begin(), said.end(), scores.begin(), hope * guide_in_expectation);
   const float alone = std::inner_product(said.begin(), said.end(), said.begin(), hope);
   return std::clamp(together / alone / guide_in_expectation, 0.0F, 1.0F);
 }
@@ -53,9 +54,8 @@ Surrogate::Surrogate(const Space& space, std::size_t kernel, const SearchOptions
       features_(space.parts()[kernel], settings_),
       process_(features_.layout()) {
   const std::vector<Precedent> precedents = precedents_for(space, kernel, options.history);
-  if (precedents.empty()) return;
-guide_.emplace(precedents, space.parts()[kernel], features_, settings_, random);
-trust_ = 1;
+  if (!precedents.empty())
+    guide_.emplace(precedents, space.parts()[kernel], features_, settings_, random);
 }
 
 std::span<const Positions> Surrogate::favourites() const {
@@ -71,7 +71,8 @@ std::vector<float> Surrogate::rows_of(std::span<const Positions> configurations)
 // Before any trial. The process models what the trials add to this.
 std::vector<float> Surrogate::expected_scores(std::span<const Positions> configurations,
                                               std::span<const float> rows) const {
-  std::vector<float> scores = trust_ > 0 ? guide_->scores_of_rows(rows) : std::vector<float>(configurations.size());
+  std::vector<float> scores =
+      trust_ > 0 ? guide_->scores_of_rows(rows) : std::vector<float>(configurations.size());
   const auto aversion = static_cast<float>(oddness_in_expectation * settings_.roundness);
   for (std::size_t at = 0; at < scores.size(); ++at) {
     scores[at] = guide_in_expectation * trust_ * scores[at] -
@@ -92,7 +93,9 @@ void Surrogate::update(const Evidence& evidence, Random& random) {
   }
   std::vector<float> rows = rows_of(tried);
   const float freshness = 1 / (1 + std::pow(static_cast<float>(trials_) / guided_trials, 4.0F));
-  trust_ = guide_ && freshness > 0.01F ? freshness * agreement_of(guide_->scores_of_rows(rows), evidence.scores) : 0;
+  trust_ = guide_ && freshness > 0.01F
+               ? freshness * agreement_of(guide_->scores_of_rows(rows), evidence.scores)
+               : 0;
   std::ranges::transform(targets[score], expected_scores(tried, rows), targets[score].begin(),
                          std::minus());
   offset_ = take_out_mean(targets[score]);
@@ -108,8 +111,8 @@ void Surrogate::update(const Evidence& evidence, Random& random) {
 std::vector<float> Surrogate::promise_of(std::span<const Positions> candidates) const {
   const std::vector<float> rows = rows_of(candidates);
   const auto [means, deviations] = process_.predict(rows);
-  const float exploration = std::lerp(static_cast<float>(settings_.exploration), guided_exploration,
-                                      trust_);
+  const float exploration =
+      std::lerp(static_cast<float>(settings_.exploration), guided_exploration, trust_);
   const auto aversion =
       static_cast<float>(oddness_at_first * settings_.roundness / static_cast<double>(trials_));
   std::vector<float> promises = expected_scores(candidates, rows);

@@ -20,7 +20,7 @@ class Surrogate {
 
   const Features& features() const { return features_; }
   std::span<const Positions> favourites() const;  // Of earlier runs.
-  float trust() const { return trust_; }  // In those, from zero to one.
+  float trust() const { return trust_; }          // In those, from zero to one.
 
   void update(const Evidence& evidence, Random& random);
   // An optimistic score, less what a candidate may cost in time or by failing.

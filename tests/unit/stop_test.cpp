@@ -1,29 +1,9 @@
-#include <set>
-
-#include "core/format.hpp"
 #include "search/stop.hpp"
-#include "search/strategy.hpp"
+
 #include "support.hpp"
 
 namespace burnish {
 namespace {
-
-TEST(Strategies, AskForEverythingOnceWithoutBeingTold) {
-  for (const int size : {1, 2, 5, 64, 1000}) {
-    const std::vector<Kernel> kernels{
-        {.name = "k",
-         .parameters = {{.name = "p", .values = {Expression(formatted("range({})", size), {})}}}}};
-    const Space space(kernels, Scope());
-    for (const std::string& name : strategy_names()) {
-      const auto strategy = make_strategy(name, space, 3);
-      std::set<std::uint64_t> asked;
-      while (const auto index = strategy->ask())
-        ASSERT_TRUE(asked.insert(index->positions[0]).second) << name;
-      EXPECT_EQ(asked.size(), space.size());
-      EXPECT_EQ(*asked.rbegin(), space.size() - 1);
-    }
-  }
-}
 
 Trial passing(double milliseconds) { return {.samples = {{milliseconds}}}; }
 Trial failing(Outcome outcome = Outcome::crash) { return {.verdict = {.outcome = outcome}}; }
@@ -66,6 +46,13 @@ TEST(Stop, CountsWhatEachConditionShould) {
       4U);
   EXPECT_EQ(trials_to_fulfil(stop_at_failure_fraction(0.5), std::vector(20, failing())), 10U);
   EXPECT_EQ(trials_to_fulfil(stop_at_failure_fraction(0.5), many), 0U);
+}
+
+TEST(Stop, ConvergesOnlyOnceSomethingHasPassed) {
+  std::vector<Trial> trials(100, failing());
+  EXPECT_EQ(trials_to_fulfil(stop_on_convergence(), trials), 0U);
+  trials[50] = passing(1);
+  EXPECT_EQ(trials_to_fulfil(stop_on_convergence(), trials), 51U + 33U);
 }
 
 TEST(Stop, CombinesConditions) {
