@@ -21,7 +21,9 @@ from tuning_rate import PEER_LANGUAGES, SHAPES, SOURCES, copy_example
 
 PEER_STRATEGY = "adaptive_tabu_greywolf"
 PEER_TRIALS = 200
-WIDER_BLOCKS = "BLOCK_X = [32, 8, 16, 24, 48, 64, 96, 128, 192, 256]\nBLOCK_Y = [8, 1, 2, 3, 4, 6, 12, 16, 32]\n"
+WIDER_BLOCKS = """BLOCK_X = [32, 8, 16, 24, 48, 64, 96, 128, 192, 256]
+BLOCK_Y = [8, 1, 2, 3, 4, 6, 12, 16, 32]
+"""
 
 Cache = dict[str, dict[str, Any]]  # Kernel Tuner's, by the parameters' values.
 
@@ -130,7 +132,8 @@ def main() -> None:
             )
             ours = statistics.mean(run.seconds for run in live)
             print(
-                f"  Burnish, {trials} trials: {share:.3f} in {ours:.1f} s, 1/{theirs / ours:.1f} of its time"
+                f"  Burnish, {trials} trials: {share:.3f} in {ours:.1f} s, "
+                f"1/{theirs / ours:.1f} of its time"
             )
             if share >= goal:
                 break

@@ -1,4 +1,4 @@
-"""The time that the model takes to choose a trial, in made-up spaces of a million configurations."""
+"""How long the model takes to choose a trial, in made-up spaces of a million configurations."""
 
 import itertools
 import math

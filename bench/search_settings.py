@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 from recorded import Recorded, on_every_core, read_all
+
 from search import MARKS, scores_on, show
 
 LEVELS = {

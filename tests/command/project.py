@@ -29,6 +29,7 @@ PRELUDES = {
 """,
 }
 
+STRATEGIES = ["model", "random", "exhaustive", "annealing", "genetic", "local"]
 SIGNATURE = "GLOBAL float* out, GLOBAL float* x, long n"
 ARGUMENTS = '["out", "x", "n"]'
 BUFFERS = """x = { type = "f32", shape = ["n"] }

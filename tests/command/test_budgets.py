@@ -5,13 +5,13 @@ import pty
 import time
 
 import pytest
-from project import DOUBLE, HANGS_THE_COMPILER
+from project import DOUBLE, HANGS_THE_COMPILER, STRATEGIES
 
 WIDE = 'MODE = "range(100)"'
 SLEEP = "#include <unistd.h>"
 
 
-@pytest.mark.parametrize("strategy", ["random", "exhaustive"])
+@pytest.mark.parametrize("strategy", STRATEGIES)
 @pytest.mark.parametrize(
     ("parameters", "flags"),
     [(WIDE, ["--trials", "1"]), ("MODE = [0]", []), ("MODE = 3\nONE = [true]", []), ("", [])],
@@ -23,7 +23,7 @@ def test_every_strategy_copes_with_one(project, strategy, parameters, flags):
 
 def test_random_is_seeded_and_never_repeats(project):
     def tried(seed, trials, store):
-        flags = ["--seed", seed, "--trials", trials, "--store", store]
+        flags = ["--strategy", "random", "--seed", seed, "--trials", trials, "--store", store]
         return sorted(trial["parameters"]["MODE"] for trial in project.tune(*flags).json["trials"])
 
     project.create(parameters=WIDE, size=10)
@@ -82,9 +82,10 @@ def test_time_holds_in_the_middle_of_a(project, hang):
 
 
 def test_with_no_budget_one_is_chosen_and_named(project):
-    result = project.create(parameters='MODE = "range(300)"', size=10).tune()
-    assert "No budget given: stopping after 200 trials or 5 minutes" in result.err
+    result = project.create(parameters='MODE = "range(300)"', size=10).tune("--strategy=random")
+    assert "No budget given: stopping after 200 trials, or after 5 minutes" in result.err
     assert len(result.json["trials"]) == 200
+    assert "stopping when little is left to gain" in project.tune().err
 
 
 def test_a_lucky_first_timing_does_not_win(project):

@@ -62,7 +62,8 @@ def test_text_stays_text(project):
     export(project, "header", "-o", "winner.h", "--prefix", "K_")
     project.write(
         "use.c",
-        '#include <stdio.h>\n#include "winner.h"\nint main(void) { printf("%s|%s|%d", K_BURNISH_RECIPE, K_status, 1 -K_N); return 0; }\n',
+        '#include <stdio.h>\n#include "winner.h"\nint main(void) {'
+        'printf("%s|%s|%d", K_BURNISH_RECIPE, K_status, 1 -K_N); return 0; }\n',
     )
     subprocess.run(["gcc", "-std=c89", "-Wall", "-Werror", "use.c"], cwd=project.folder, check=True)
     assert subprocess.check_output(project.folder / "a.out", text=True) == f"{name}|{winner}|2"

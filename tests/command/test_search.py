@@ -1,10 +1,9 @@
 """The strategies: against made-up recordings, and live."""
 
 import pytest
-from project import DOUBLE
+from project import DOUBLE, STRATEGIES
 from tables import AXES, bowl, mean_score, replay, save, table
 
-STRATEGIES = ["model", "random", "exhaustive", "annealing", "genetic", "local"]
 SLEEP = "#include <unistd.h>"
 
 

@@ -8,7 +8,8 @@ import pytest
 N = 1000
 PRELUDES = {
     "cl": "#define KERNEL __kernel\n#define GLOBAL __global\n#define ID(x, n) get_global_id(n)\n",
-    "cu": "#define KERNEL __global__\n#define GLOBAL\n#define ID(x, n) (blockIdx.x * blockDim.x + threadIdx.x)\n",
+    "cu": "#define KERNEL __global__\n#define GLOBAL\n"
+    "#define ID(x, n) (blockIdx.x * blockDim.x + threadIdx.x)\n",
 }
 ADD = """KERNEL void add(GLOBAL float* a, GLOBAL float* b, GLOBAL float* sum, float offset) {
   int i = ID(x, 0);
@@ -103,7 +104,8 @@ STENCIL = """KERNEL void stencil(GLOBAL float* out, GLOBAL float* in) {
   int x = ID(x, 0) * tile, y = ID(y, 1);
   if (!kernel_tuner || block_size_y != 2 || grid_size_y != 4 || y >= 7) return;
 #pragma unroll loop_unroll_factor_t  // Zero is no pragma.
-  for (int t = x; t < x + tile; ++t) if (t < 50) out[y * 50 + t] = in[y * 50 + t] - in[y * 50 + t + 3];
+  for (int t = x; t < x + tile; ++t)
+    if (t < 50) out[y * 50 + t] = in[y * 50 + t] - in[y * 50 + t + 3];
 }"""
 
 
