@@ -24,11 +24,12 @@ constraints = {constraints}
 {parameters}
 """
 NAMES = [f"p{index}" for index in range(9)]
-# Each leaves over 10^12 of the 32^9 combinations. The last defeats counting.
+# Each leaves over 10^12 of the 32^9 combinations. The last two defeat counting.
 HUGE = {
     "a chain": [f"p{index} * p{index + 1} <= 512" for index in range(8)],
     "one sum": [" + ".join(NAMES) + " <= 140"],
-    "no structure": [f"max({', '.join(NAMES)}) * min({', '.join(NAMES)}) % 7 == 0"],
+    "a tight product": [" * ".join(NAMES) + " <= 2 * 10**9"],
+    "no structure": [f"sum([p * p for p in [{', '.join(NAMES)}]]) % 7 == 0"],
 }
 
 

@@ -14,6 +14,17 @@ namespace {
 
 enum class Format : std::uint8_t { t4, csv, header };
 
+void require_expendable(const Path& file, const ExportFlags& flags) {
+  if (!is_readable_file(file)) return;
+  std::error_code error;
+  const bool is_recipe =
+      file.extension() == ".toml" || (flags.recipe && equivalent(file, *flags.recipe, error));
+  if (!is_recipe && !is_database(try_read_file(file, 64).value_or(""))) return;
+  throw InputError({.file = file.string()},
+                   formatted("is a {}, which an export would destroy; give -o another name",
+                             is_recipe ? "recipe" : "store"));
+}
+
 void write(std::ostream& out, Format format, const Results& results, const ExportFlags& flags) {
   if (format == Format::t4) write_t4(out, results);
   if (format == Format::csv) write_csv(out, results);
@@ -28,12 +39,7 @@ int run_export(const ExportFlags& flags, Output output) {
       static_cast<Format>(parse_word("--format", flags.format, {"t4", "csv", "header"}));
   if (!is_identifier(flags.prefix + "X"))
     throw InputError({.file = "--prefix"}, "use letters, digits and '_'");
-  if (flags.file &&
-      is_database(is_readable_file(*flags.file) ? try_read_file(*flags.file, 64).value_or("")
-                                                : "")) {
-    throw InputError({.file = *flags.file},
-                     "is a store, which an export would destroy; give -o another name");
-  }
+  if (flags.file) require_expendable(*flags.file, flags);
   ProblemQuery query = query_of(flags.problem);
   query.recipe = flags.recipe;
   if (flags.recipe && is_readable_file(*flags.recipe))

@@ -24,7 +24,7 @@ std::vector<std::string> warnings_about(const TuneResult& result) {
   }
   if (result.stand_in) {
     warnings.push_back(formatted(
-        "unverified: there is no reference, so candidates were compared with the default ({})",
+        "unverified: an output has no reference, so candidates were compared with the default ({})",
         *result.stand_in));
   }
   if (result.ranking.empty()) return warnings;

@@ -46,6 +46,15 @@ void add_groups(const std::vector<std::string>& texts, Recording& recording) {
   }
 }
 
+PastRun read_history(const std::string& file, const Space& space) {
+  History history{past_run_of(read_recording(file))};
+  for (std::size_t kernel = 0; kernel < space.kernels().size(); ++kernel) {
+    if (!precedents_for(space, kernel, history).empty()) return std::move(history.front());
+  }
+  throw InputError({.file = file},
+                   "has no successful trial with this recording's kernels and parameters");
+}
+
 // The optimum over the best time among the first trials; zero if they all failed.
 double score_after(const Replay& replay, const ReplayedRun& run, std::size_t trials) {
   double score = 0;
@@ -133,6 +142,9 @@ int run_replay(const ReplayFlags& flags, Output output) {
                         .seed = parse_count("--seed", flags.seed, 0),
                         .weighs_cost = flags.jobs || flags.time,
                         .model = settings_of(flags.settings)};
+  if (options.strategy != "model" && !(flags.history.empty() && flags.settings.empty())) {
+    throw InputError("--history and --setting apply only to the strategy 'model'");
+  }
   const std::uint64_t run_count = parse_count("--runs", flags.runs, 1, max_list_length);
   const std::uint64_t jobs = parse_count("--jobs", flags.jobs.value_or("1"), 1, most_jobs);
   std::optional<std::uint64_t> trials;
@@ -142,9 +154,9 @@ int run_replay(const ReplayFlags& flags, Output output) {
 
   Recording recording = read_recording(flags.file, query_of(flags.problem));
   add_groups(flags.groups, recording);
-  for (const std::string& file : flags.history)
-    options.history.push_back(past_run_of(read_recording(file)));
   const Replay replay(recording);
+  for (const std::string& file : flags.history)
+    options.history.push_back(read_history(file, replay.space()));
   std::vector<ReplayedRun> runs;
   for (SearchOptions seeded = options; runs.size() < run_count; ++seeded.seed) {
     std::vector<Stop> stops;

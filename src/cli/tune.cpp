@@ -52,8 +52,9 @@ void require_replaceable(const Path& results_file) {
   if (!is_directory(folder))
     throw InputError({.file = results_file.string()}, "the OutputFile's folder does not exist");
   if (!exists(results_file) || is_our_t4(results_file)) return;
-  throw InputError({.file = results_file.string()},
-                   "the OutputFile exists, and Burnish did not write it; move it, or name another");
+  throw InputError(
+      {.file = results_file.string()},
+      "the OutputFile exists, and Burnish did not write it all; move it, or name another");
 }
 
 }  // namespace

@@ -80,6 +80,13 @@ Slots::Slots(std::span<const Value* const> initial)
   for (const Value* value : initial) codes_.push_back(value == nullptr ? unknown : encode(*value));
 }
 
+double Slots::number_in(std::size_t slot) const {
+  const Code code = codes_[slot];
+  if (is_integer(code)) return static_cast<double>(code);
+  const bool is_number = code != unknown && table_[code - code_of_false].is_number();
+  return is_number ? table_[code - code_of_false].real() : std::numeric_limits<double>::quiet_NaN();
+}
+
 Code Slots::encode(const Value& value) {
   if (value.kind() == Value::Kind::integer && is_integer(value.integer())) return value.integer();
   const auto [entry, is_new] =

@@ -18,6 +18,7 @@ class Slots {
   explicit Slots(std::span<const Value* const> initial);  // Null where there is none yet.
 
   Code& operator[](std::size_t slot) { return codes_[slot]; }
+  double number_in(std::size_t slot) const;  // Or NaN.
   Code encode(const Value& value);
   std::size_t table_size() const { return table_.size(); }
 

@@ -1,9 +1,40 @@
 #include "expr/staging.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace burnish {
 namespace {
+
+// `max(a, b, c)` becomes `max(max(a, b), c)`, and `sum([a, b, c])` becomes `a + b + c`, so
+// that the inner loops need one value of the outer ones.
+void fold_in_pairs(Node& node) {
+  constexpr std::size_t most_operands = 256;  // It deepens the tree.
+  for (Node& child : node.children) fold_in_pairs(child);
+  if (node.kind != Node::Kind::call) return;
+  const std::string_view name = node.function->name;
+  const bool is_extreme = name == "min" || name == "max";
+  const bool has_list = node.children.size() == 1 && node.children[0].kind == Node::Kind::list;
+  if (!is_extreme && !(has_list && (name == "sum" || name == "prod"))) return;
+  std::vector<Node>& operands = has_list ? node.children[0].children : node.children;
+  if (operands.size() < 2 || operands.size() > most_operands) return;
+
+  std::vector<Node> rest(std::make_move_iterator(operands.begin() + 2),
+                         std::make_move_iterator(operands.end()));
+  operands.resize(2);
+  const Node step{.kind = is_extreme ? Node::Kind::call : Node::Kind::operation,
+                  .operation = name == "sum" ? Operator::add : Operator::multiply,
+                  .function = node.function};
+  std::vector<Node> first_two = std::move(operands);
+  node = step;
+  node.children = std::move(first_two);
+  for (Node& operand : rest) {
+    Node outer = step;
+    outer.children.push_back(std::move(node));
+    outer.children.push_back(std::move(operand));
+    node = std::move(outer);
+  }
+}
 
 class Stager {
  public:
@@ -26,6 +57,7 @@ class Stager {
     }
     Node root = condition.syntax().root;
     rename(root, condition.syntax().root, slots);
+    fold_in_pairs(root);
     loop_variables_ = condition.syntax().loop_variables;
     const std::size_t loop = loop_of(root);
     Piece piece = make_piece(std::move(root), loop, index);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "core/format.hpp"
 
@@ -102,6 +103,22 @@ std::partial_ordering Value::operator<=>(const Value& other) const {
   if (kind() == Kind::string) return string() <=> other.string();
   return std::lexicographical_compare_three_way(list().begin(), list().end(), other.list().begin(),
                                                 other.list().end());
+}
+
+bool precedes(const Value& a, const Value& b) {
+  if (a.is_number() != b.is_number()) return a.is_number();
+  const std::partial_ordering order = a <=> b;
+  return std::is_eq(order) ? a.kind() < b.kind() : std::is_lt(order);
+}
+
+std::vector<std::uint32_t> sorted_positions(std::span<const Value> values) {
+  std::vector<std::uint32_t> order(values.size());
+  std::iota(order.begin(), order.end(), 0);
+  if (!std::ranges::is_sorted(values, precedes)) {
+    std::ranges::stable_sort(order, precedes,
+                             [&](std::uint32_t at) -> const Value& { return values[at]; });
+  }
+  return order;
 }
 
 std::string format_assignments(std::span<const NamedValue> values) {

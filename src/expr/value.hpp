@@ -66,6 +66,10 @@ class Value {
       data_;
 };
 
+// A total order on numbers, booleans and strings, in which 1, 1.0 and True are three values.
+bool precedes(const Value& a, const Value& b);
+std::vector<std::uint32_t> sorted_positions(std::span<const Value> values);  // Stably.
+
 struct NamedValue {
   std::string name;
   Value value;

@@ -70,7 +70,7 @@ class TableReader {
       std::string name = cells_[at];
       if (name.empty()) continue;  // A data frame's index, or a margin.
       const std::size_t own = own_column(name);
-      if (std::ranges::count(cells_, name) > 1)
+      if (std::ranges::count(cells_, name) > 1 || (own < own_columns.size() && own_cells_.at(own)))
         fail(formatted("two columns are called '{}'", printable(name, 100)));
       if (own < own_columns.size()) {
         own_cells_.at(own) = at;

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <charconv>
 #include <cmath>
-#include <numeric>
 
 #include "core/format.hpp"
 
@@ -12,12 +11,7 @@ namespace {
 
 // Gives each old position's new one.
 std::vector<std::uint32_t> sort_values(std::vector<Value>& values) {
-  std::vector<std::uint32_t> order(values.size());
-  std::iota(order.begin(), order.end(), 0);
-  std::ranges::sort(order, [&](std::uint32_t a, std::uint32_t b) {
-    if (values[a].is_number() != values[b].is_number()) return values[a].is_number();
-    return values[a] == values[b] ? values[a].kind() < values[b].kind() : values[a] < values[b];
-  });
+  const std::vector<std::uint32_t> order = sorted_positions(values);
   std::vector<Value> sorted;
   std::vector<std::uint32_t> moves(order.size());
   for (const std::uint32_t old : order) {

@@ -15,6 +15,7 @@ void include(std::vector<std::string>& names, const std::string& name) {
 
 Results::Results(Store& store, StoredProblem problem, std::span<const std::string> kernels)
     : store_(&store), problem_(std::move(problem)) {
+  const std::optional<std::int64_t> chosen = store.winner(problem_.id);
   std::vector<std::string> known;
   for (const std::int64_t id : store.current_trial_ids(problem_.id)) {
     Trial trial = store.load(id);
@@ -23,9 +24,8 @@ Results::Results(Store& store, StoredProblem problem, std::span<const std::strin
     ids_.push_back(id);
     include(kernels_, trial.kernel);
     for (const NamedValue& parameter : trial.parameters) include(parameters_, parameter.name);
-    if (!trial.is_ok() || (winner_ && winner_->id == problem_.winner)) continue;
-    if (!winner_ || id == problem_.winner || trial.time() < winner_->time())
-      winner_ = std::move(trial);
+    if (!trial.is_ok() || (winner_ && winner_->id == chosen)) continue;
+    if (!winner_ || id == chosen || trial.time() < winner_->time()) winner_ = std::move(trial);
   }
   for (const std::string& kernel : kernels) {
     if (std::ranges::count(known, kernel) == 0) {

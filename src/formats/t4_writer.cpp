@@ -10,6 +10,7 @@ namespace burnish {
 namespace {
 
 constexpr std::string_view opening = R"({"schema_version":"1.0.0","metadata":{"tuner":"burnish",)";
+constexpr std::string_view ending = "\n}\n";  // By which Kernel Tuner tells a finished cache.
 
 const char* invalidity_of(Outcome outcome) {
   switch (outcome) {
@@ -58,6 +59,14 @@ Json result_of(const Trial& trial, const std::string& unit_name) {
 std::string members_of(const Json& object) {
   const std::string text = dump(object);
   return text.substr(1, text.size() - 2);
+}
+
+// There, parameters and measurements are keys of one object.
+bool fits_kernel_tuner_cache(const Results& results) {
+  const std::vector<std::string> taken{
+      "time", "times", "compile_time", "benchmark_time", "verification_time", "timestamp"};
+  return results.kernels().size() == 1 &&
+         std::ranges::find_first_of(results.parameters(), taken) == results.parameters().end();
 }
 
 // Kernel Tuner writes T4, but reads only its own cache format. The schema allows both in one file.
@@ -113,10 +122,15 @@ void write_t4(std::ostream& out, const Results& results, const std::string& time
     out << std::exchange(separator, ",\n") << dump(result_of(trial, time_unit));
   });
   out << ']';
-  if (results.kernels().size() == 1) write_kernel_tuner_cache(out, results);
-  out << "\n}\n";  // Kernel Tuner tells a finished cache by just this ending.
+  if (fits_kernel_tuner_cache(results)) write_kernel_tuner_cache(out, results);
+  out << ending;
 }
 
-bool is_our_t4(const Path& path) { return try_read_file(path, opening.size()) == opening; }
+// Kernel Tuner drops the last line break when it adds trials of its own.
+bool is_our_t4(const Path& path) {
+  if (!is_readable_file(path)) return false;
+  const MappedFile file(path);
+  return file.contents().starts_with(opening) && file.contents().ends_with(ending);
+}
 
 }  // namespace burnish

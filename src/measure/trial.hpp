@@ -62,6 +62,7 @@ struct Trial {
   std::int64_t id = 0;        // In the store.
   std::string finished_at{};  // By the store's clock, in ISO 8601.
   bool is_reused = false;
+  bool is_of_earlier_search = false;  // Reused, from before the space or the strategy changed.
 
   bool is_ok() const { return verdict.is_ok(); }
   const Samples& best_samples() const { return final_samples.empty() ? samples : final_samples; }

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <unordered_set>
 
 #include "core/format.hpp"
 #include "core/random.hpp"
@@ -175,8 +174,6 @@ Problem make_problem(const Recipe& recipe, const Selection& selection, const Dev
 
 std::vector<Value> values_of(const Parameter& parameter, const Scope& scope) {
   std::vector<Value> values;
-  std::unordered_set<std::string> seen;
-  std::size_t listed = 0;
   for (const Expression& expression : parameter.values) {
     const Value result = expression.evaluate(scope);
     for (const Value& value :
@@ -185,15 +182,20 @@ std::vector<Value> values_of(const Parameter& parameter, const Scope& scope) {
           (value.is_number() && !std::isfinite(value.exact()))) {
         expression.fail("a parameter's values are finite numbers, booleans or strings");
       }
-      if (++listed > max_list_length) {
+      if (values.size() == max_list_length) {
         expression.fail(formatted("a parameter may have at most {} values", max_list_length));
       }
-      if (seen.insert(value.repr()).second) values.push_back(value);
+      values.push_back(value);
     }
   }
   if (values.empty()) {
     parameter.values.front().fail(formatted("parameter '{}' has no values", parameter.name));
   }
+  const std::vector<std::uint32_t> order = sorted_positions(values);
+  std::vector<bool> is_repeat(values.size());
+  for (std::size_t at = 1; at < order.size(); ++at)
+    is_repeat[order[at]] = !precedes(values[order[at - 1]], values[order[at]]);
+  std::erase_if(values, [&](const Value& value) { return is_repeat[&value - values.data()]; });
   return values;
 }
 

@@ -37,6 +37,8 @@ class Grouped final : public Strategy {
         options_(options),
         rounds_(rounds_of(space)) {}
 
+  std::string why_finished() const override { return was_cut_short_ ? "last_group" : "exhausted"; }
+
  protected:
   std::optional<Point> propose() override {
     while (inner_ || begin_round()) {
@@ -44,6 +46,7 @@ class Grouped final : public Strategy {
         if (const std::optional<Point> point = inner_->ask()) return widened(*point);
       }
       if (!pending().empty()) break;
+      was_cut_short_ = was_cut_short_ || static_cast<Exact>(told_) < slice_->size();
       inner_.reset();
     }
     return std::nullopt;
@@ -59,6 +62,19 @@ class Grouped final : public Strategy {
     return !convergence_.is_reached() && told_ + pending().size() < share_;
   }
 
+  // All that the later rounds do not need: each gets an even share, unless it is smaller than that.
+  std::uint64_t share_of_budget() const {
+    if (!options_.trials || begun_ + 1 == rounds_.size()) return ~std::uint64_t{0};
+    std::uint64_t left = *options_.trials - std::min(spent_, *options_.trials);
+    const std::uint64_t even = left / (rounds_.size() - begun_);
+    for (const auto& [kernel, parameters] : std::span(rounds_).subspan(begun_ + 1)) {
+      const KernelSpace& part = space().parts()[kernel];
+      const Exact size = part.slice(part.defaults(), parameters).size();
+      left -= static_cast<std::uint64_t>(std::min(size - 1, static_cast<Exact>(even)));
+    }
+    return left;
+  }
+
   bool begin_round() {
     if (begun_ == rounds_.size()) return false;
     const Round& round = rounds_[begun_];
@@ -69,12 +85,11 @@ class Grouped final : public Strategy {
     const auto kernel = space().kernels().subspan(round.kernel, 1);
     slice_.emplace(kernel, std::vector{part.slice(held_.positions, round.parameters)});
 
-    spent_ += std::exchange(told_, 0) - (begun_ > 0 ? 1 : 0);  // Rounds share their starting point.
-    if (options_.trials) {
-      const std::uint64_t left = *options_.trials - std::min(spent_, *options_.trials);
-      share_ = 1 + left / (rounds_.size() - begun_);
-    }
-    convergence_ = options_.strategy == "exhaustive" ? Convergence() : Convergence(slice_->size());
+    // Rounds share their starting point.
+    spent_ += std::max<std::uint64_t>(std::exchange(told_, 0), 1) - 1;
+    share_ = share_of_budget();
+    const bool runs_on = options_.trials || options_.strategy == "exhaustive";
+    convergence_ = runs_on ? Convergence() : Convergence(slice_->size());
     best_time_.reset();
     ++begun_;
 
@@ -89,9 +104,11 @@ class Grouped final : public Strategy {
   void pass_on(const Observation& observation) {
     const std::optional<Point> inside = narrowed(observation.point);
     if (!inside) return;
-    inner_->tell({.point = *inside, .time = observation.time, .cost = observation.cost});
+    Observation moved = observation;
+    moved.point = *inside;
+    inner_->tell(moved);
     ++told_;
-    convergence_.update(observation.time);
+    convergence_.update(observation.time, observation.is_of_earlier_search);
     if (!observation.time || (best_time_ && *best_time_ <= *observation.time)) return;
     best_time_ = observation.time;
     held_ = observation.point;
@@ -113,6 +130,7 @@ class Grouped final : public Strategy {
   std::vector<Observation> observations_;
   std::size_t begun_ = 0;
   std::uint64_t spent_ = 0;  // On the earlier rounds.
+  bool was_cut_short_ = false;
 
   // Of the current round.
   std::optional<Space> slice_;

@@ -81,7 +81,9 @@ class Plateau final : public StopCondition {
 class Converged final : public StopCondition {
  public:
   void initialize(std::uint64_t space_size) override { convergence_ = Convergence(space_size); }
-  void update(const Trial& trial) override { convergence_.update(trial.search_time()); }
+  void update(const Trial& trial) override {
+    convergence_.update(trial.search_time(), trial.is_of_earlier_search);
+  }
   bool is_fulfilled() const override { return convergence_.is_reached(); }
   std::string status() const override { return "until converged"; }
   std::string name() const override { return "converged"; }

@@ -12,6 +12,7 @@ namespace burnish {
 class Drought {
  public:
   void update(std::optional<Milliseconds> time);  // Nothing, for a failure.
+  void forget_length() { length_ = 0; }
   std::uint64_t length() const { return length_; }
   bool has_best() const { return best_.has_value(); }
 
@@ -27,7 +28,11 @@ class Convergence {
   Convergence() = default;  // Never.
   explicit Convergence(Exact space_size);
 
-  void update(std::optional<Milliseconds> time) { drought_.update(time); }
+  // An earlier search's trials set the time to beat, and say nothing of what is left.
+  void update(std::optional<Milliseconds> time, bool is_of_earlier_search) {
+    drought_.update(time);
+    if (is_of_earlier_search) drought_.forget_length();
+  }
   bool is_reached() const { return drought_.has_best() && drought_.length() >= patience_; }
 
  private:

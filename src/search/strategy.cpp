@@ -9,7 +9,8 @@ namespace burnish {
 Observation Observation::of(Point point, const Trial& trial) {
   return {.point = std::move(point),
           .time = trial.search_time(),
-          .cost = trial.compile_time + trial.measure_time};
+          .cost = trial.compile_time + trial.measure_time,
+          .is_of_earlier_search = trial.is_of_earlier_search};
 }
 
 Strategy::Strategy(const Space& space, std::optional<std::uint64_t> seed)

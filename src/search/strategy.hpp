@@ -14,6 +14,7 @@ struct Observation {
   Point point{};
   std::optional<Milliseconds> time{};  // Nothing, if it failed.
   Milliseconds cost{};                 // Of compiling and measuring it.
+  bool is_of_earlier_search = false;
 
   static Observation of(Point point, const Trial& trial);
 };
@@ -30,6 +31,7 @@ class Strategy : public Pinned {
   bool has_met(const Point& point) const { return met_.contains(key_of(point)); }
   // If so, each trial that is asked for early is chosen with less knowledge.
   virtual bool learns() const { return true; }
+  virtual std::string why_finished() const { return "exhausted"; }
 
  protected:
   // The space must outlive the strategy. With no seed, `any_unmet` goes in order.

@@ -20,6 +20,15 @@ class Frontier {
   std::size_t cells() const { return cells_.size(); }
   Exact paths_to(std::size_t node) const { return paths_[node]; }
 
+  // A node is kept even so, so that it is judged only once.
+  void condemn(std::size_t node, std::size_t constraint) {
+    dooms_[node] = static_cast<std::uint16_t>(constraint + 1);
+  }
+  std::optional<std::size_t> doom_of(std::size_t node) const {
+    return dooms_[node] == 0 ? std::nullopt : std::optional<std::size_t>(dooms_[node] - 1);
+  }
+  std::size_t living() const { return std::ranges::count(dooms_, 0); }
+
   void load(std::size_t node, Slots& slots) const {
     const Code* cell = cells_of(node);
     for (const std::size_t slot : carried_) slots[slot] = *cell++;
@@ -39,6 +48,7 @@ class Frontier {
     }
     const std::uint32_t node = table_[bucket] = static_cast<std::uint32_t>(size());
     paths_.push_back(paths);
+    dooms_.push_back(0);
     for (const std::size_t slot : carried_) cells_.push_back(slots[slot]);
     if (2 * size() > table_.size()) grow();
     return node;
@@ -70,6 +80,7 @@ class Frontier {
   std::span<const std::size_t> carried_;
   std::vector<Code> cells_;
   std::vector<Exact> paths_;
+  std::vector<std::uint16_t> dooms_;
   std::vector<std::uint32_t> table_ = std::vector(16, vacant);
 };
 

@@ -4,7 +4,7 @@
 #include <numeric>
 
 #include "recipe/problem.hpp"
-#include "space/grouping.hpp"
+#include "space/connect.hpp"
 
 namespace burnish {
 namespace {
@@ -27,25 +27,26 @@ KernelSpace::KernelSpace(const Kernel& kernel, const Scope& scope, const Checkpo
     if (axes_.back().values.size() == 1) constants.set(parameter.name, axes_.back().values[0]);
   }
   Exact unvisited = cartesian();
-  std::exception_ptr error;  // It stands only if no other group leaves the space empty.
-  for (const Members& members : find_groups(axes_, kernel.constraints)) {
+  std::exception_ptr error;  // It stands only if no other component leaves the space empty.
+  for (const Members& members : find_components(axes_, kernel.constraints)) {
     std::vector<const Axis*> axes;
     axes.reserve(members.axes.size());
     for (const std::size_t axis : members.axes) axes.push_back(&axes_[axis]);
     try {
-      factors_.push_back({.axes = members.axes,
-                          .group = Group(axes, pick(kernel.constraints, members.constraints),
-                                         constants, checkpoint)});
+      factors_.push_back(
+          {.axes = members.axes,
+           .component = Component(axes, pick(kernel.constraints, members.constraints), constants,
+                                  checkpoint)});
     } catch (const InputError&) {
       if (!error) error = std::current_exception();
       continue;
     }
-    const Group& group = factors_.back().group;
+    const Component& component = factors_.back().component;
     for (const Axis* axis : axes) unvisited /= static_cast<Exact>(axis->values.size());
     for (std::size_t at = 0; at < members.constraints.size(); ++at) {
-      removed_[members.constraints[at]] = size_ * group.removed()[at] * unvisited;
+      removed_[members.constraints[at]] = size_ * component.removed()[at] * unvisited;
     }
-    size_ *= group.size();
+    size_ *= component.size();
     if (size_ == 0) return;
   }
   if (error) std::rethrow_exception(error);
@@ -56,13 +57,12 @@ KernelSpace::KernelSpace(std::vector<Axis> axes, std::vector<Positions> listed) 
   std::vector<std::size_t> all(axes_.size());
   std::iota(all.begin(), all.end(), 0);
   factors_.push_back(
-      {.axes = all, .group = Group(Diagram::of_rows(all.size(), std::move(listed)))});
-  size_ = factors_.back().group.size();
+      {.axes = all, .component = Component(Diagram::of_rows(all.size(), std::move(listed)))});
+  size_ = factors_.back().component.size();
 }
 
 void KernelSpace::add_axis(Axis axis) {
-  auto& positions = positions_.emplace_back();
-  for (const Value& value : axis.values) positions.emplace(value.repr(), positions.size());
+  orders_.push_back(sorted_positions(axis.values));
   axes_.push_back(std::move(axis));
 }
 
@@ -77,13 +77,13 @@ Exact KernelSpace::cartesian() const {
 }
 
 bool KernelSpace::is_counted() const {
-  return size_ == 0 || std::ranges::all_of(factors_, &Group::is_counted, &Factor::group);
+  return size_ == 0 || std::ranges::all_of(factors_, &Component::is_counted, &Factor::component);
 }
 
 std::optional<Positions> KernelSpace::snap(Positions wanted) const {
   if (size_ == 0) return std::nullopt;
   for (const Factor& factor : factors_) {
-    const std::optional<Positions> row = factor.group.snap(pick(wanted, factor.axes));
+    const std::optional<Positions> row = factor.component.snap(pick(wanted, factor.axes));
     if (!row) return std::nullopt;
     factor.place(*row, wanted);
   }
@@ -92,16 +92,16 @@ std::optional<Positions> KernelSpace::snap(Positions wanted) const {
 
 Positions KernelSpace::sample(Random& random) const {
   Positions positions(axes_.size());
-  for (const Factor& factor : factors_) factor.place(factor.group.sample(random), positions);
+  for (const Factor& factor : factors_) factor.place(factor.component.sample(random), positions);
   return positions;
 }
 
 Positions KernelSpace::numbered(std::uint64_t index) const {
   Positions positions(axes_.size());
   for (std::size_t at = factors_.size(); at-- > 0;) {
-    const Group& group = factors_[at].group;
-    const auto size = static_cast<std::uint64_t>(group.size());
-    factors_[at].place(group.numbered(static_cast<Exact>(index % size)), positions);
+    const Component& component = factors_[at].component;
+    const auto size = static_cast<std::uint64_t>(component.size());
+    factors_[at].place(component.numbered(static_cast<Exact>(index % size)), positions);
     index /= size;
   }
   return positions;
@@ -109,14 +109,15 @@ Positions KernelSpace::numbered(std::uint64_t index) const {
 
 Positions KernelSpace::defaults() const {
   Positions positions(axes_.size());
-  for (const Factor& factor : factors_) factor.place(factor.group.nearest_to_defaults(), positions);
+  for (const Factor& factor : factors_)
+    factor.place(factor.component.nearest_to_defaults(), positions);
   return positions;
 }
 
 KernelSpace KernelSpace::slice(const Positions& held, std::span<const std::string> free) const {
   KernelSpace part = *this;
   part.size_ = 1;
-  for (auto& [axes, group] : part.factors_) {
+  for (auto& [axes, component] : part.factors_) {
     std::vector<std::size_t> columns;
     for (std::size_t column = 0; column < axes.size(); ++column) {
       const std::size_t axis = axes[column];
@@ -124,17 +125,18 @@ KernelSpace KernelSpace::slice(const Positions& held, std::span<const std::strin
       columns.push_back(column);
       const Value& value = axes_[axis].values[held[axis]];
       part.axes_[axis].values = {value};
-      part.positions_[axis] = {{value.repr(), 0}};
+      part.orders_[axis] = {0};
     }
-    group.pin(pick(held, axes), columns);
-    part.size_ *= group.size();
+    component.pin(pick(held, axes), columns);
+    part.size_ *= component.size();
   }
   return part;
 }
 
 std::optional<std::uint32_t> KernelSpace::position_of(std::size_t axis, const Value& value) const {
-  const auto found = positions_[axis].find(value.repr());
-  return found == positions_[axis].end() ? std::nullopt : std::optional(found->second);
+  const auto value_at = [&](std::uint32_t at) -> const Value& { return axes_[axis].values[at]; };
+  const auto found = std::ranges::equal_range(orders_[axis], value, precedes, value_at);
+  return found.empty() ? std::nullopt : std::optional(found.front());
 }
 
 std::optional<Positions> KernelSpace::find(std::span<const NamedValue> parameters) const {

@@ -1,10 +1,8 @@
 // One kernel's valid configurations.
 #pragma once
 
-#include <unordered_map>
-
 #include "recipe/recipe.hpp"
-#include "space/group.hpp"
+#include "space/component.hpp"
 
 namespace burnish {
 
@@ -40,7 +38,7 @@ class KernelSpace {
  private:
   struct Factor {
     std::vector<std::size_t> axes;
-    Group group;
+    Component component;
 
     void place(const Positions& row, Positions& positions) const;
   };
@@ -48,7 +46,7 @@ class KernelSpace {
   void add_axis(Axis axis);
 
   std::vector<Axis> axes_;
-  std::vector<std::unordered_map<std::string, std::uint32_t>> positions_;  // By a value's repr.
+  std::vector<std::vector<std::uint32_t>> orders_;  // Each axis's positions, by value.
   std::vector<Factor> factors_;
   std::vector<Exact> removed_;
   Exact size_ = 1;

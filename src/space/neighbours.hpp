@@ -10,4 +10,10 @@ namespace burnish {
 std::vector<Positions> neighbours_of(const Positions& centre, const KernelSpace& space,
                                      Random& random);
 
+// As near the centre as can be found, with a value that none of `taken` has. Parameters with very
+// many such values are passed over.
+std::optional<Positions> neighbour_with_new_value(const Positions& centre,
+                                                  std::span<const Positions> taken,
+                                                  const KernelSpace& space, Random& random);
+
 }  // namespace burnish

@@ -2,14 +2,14 @@
 
 #include <algorithm>
 
+#include "expr/bounds.hpp"
 #include "space/frontier.hpp"
 
 namespace burnish {
 namespace {
 
-// Together they bound the memory at about 200 MB.
+// With the effort's cells, they bound the memory at about 200 MB.
 constexpr std::size_t most_edges = 3'000'000;
-constexpr std::size_t most_cells = 4'000'000;
 constexpr std::size_t most_other_values = 300'000;  // That are not integers.
 
 // One more slot, carried to the end, says whether some constraint could not be evaluated.
@@ -23,26 +23,35 @@ Staging stage_for(std::span<const Axis* const> axes, std::span<const Expression>
   return staging;
 }
 
+std::vector<std::span<const Value>> values_on(std::span<const Axis* const> axes) {
+  std::vector<std::span<const Value>> values;
+  for (const Axis* axis : axes) values.emplace_back(axis->values);
+  return values;
+}
+
 class Unfolder {
  public:
   Unfolder(std::span<const Axis* const> axes, std::span<const Expression> constraints,
-           const Scope& scope, const Checkpoint& checkpoint)
+           const Scope& scope, Effort effort, const Checkpoint& checkpoint)
       : axes_(axes),
+        effort_(effort),
         checkpoint_(checkpoint),
         staging_(stage_for(axes, constraints, scope)),
         slots_(staging_.slots),
+        bounds_(staging_, slots_, values_on(axes)),
         undecided_(slots_[staging_.slots.size() - 1]),
         result_{.removed = std::vector<Exact>(constraints.size())} {
     for (const Axis* axis : axes) rows_below_ *= static_cast<Exact>(axis->values.size());
   }
 
-  Unfolded run(std::uint64_t most_steps) {
+  Unfolded run() {
     Frontier frontier(staging_.loops.front().carried, 1);
     undecided_ = 0;
     if (passes(staging_.loops.front(), rows_below_)) frontier.arrive(slots_, 1);
     while (layers_.size() < axes_.size() && frontier.size() > 0) {
       const std::size_t values = axes_[layers_.size()]->values.size();
-      if (steps_ + frontier.size() * values > most_steps || !add_layer(frontier)) return give_up();
+      if (steps_ + frontier.living() * values > effort_.steps || !add_layer(frontier))
+        return give_up();
     }
     for (std::uint32_t node = 0; node < frontier.size(); ++node) {
       frontier.load(node, slots_);
@@ -66,6 +75,31 @@ class Unfolder {
     return true;
   }
 
+  void expand(const Frontier& frontier, std::size_t node, std::span<const Code> codes, Layer& layer,
+              Frontier& next) {
+    const std::size_t depth = layers_.size();
+    frontier.load(node, slots_);
+    const Code was_undecided = undecided_;
+    const Exact rows = frontier.paths_to(node) * rows_below_;
+    for (std::uint32_t position = 0; position < codes.size(); ++position) {
+      if (++steps_ % 65536 == 0 && checkpoint_) checkpoint_();
+      slots_[depth] = codes[position];
+      undecided_ = was_undecided;
+      if (!passes(staging_.loops[depth + 1], rows)) continue;
+      const std::size_t known = next.size();
+      const std::uint32_t target = next.arrive(slots_, frontier.paths_to(node));
+      if (target == known) {
+        if (const auto constraint = bounds_.doomed_after(depth + 1))
+          next.condemn(target, *constraint);
+      }
+      if (const auto constraint = next.doom_of(target)) {
+        result_.removed[*constraint] += rows;
+      } else {
+        layer.edges.push_back({.position = position, .target = target});
+      }
+    }
+  }
+
   // False if it takes too much memory.
   bool add_layer(Frontier& frontier) {
     const std::size_t depth = layers_.size();
@@ -78,21 +112,11 @@ class Unfolder {
     rows_below_ /= static_cast<Exact>(codes.size());
     Layer layer;
     layer.edges.reserve(room);
-    Frontier next(loop.carried, std::min(room, most_cells / loop.carried.size()));
+    Frontier next(loop.carried, std::min(room, effort_.cells / loop.carried.size()));
     for (std::size_t node = 0; node < frontier.size(); ++node) {
-      frontier.load(node, slots_);
-      const Code was_undecided = undecided_;
-      const Exact rows = frontier.paths_to(node) * rows_below_;
-      for (std::uint32_t position = 0; position < codes.size(); ++position) {
-        if (++steps_ % 65536 == 0 && checkpoint_) checkpoint_();
-        slots_[depth] = codes[position];
-        undecided_ = was_undecided;
-        if (!passes(loop, rows)) continue;
-        layer.edges.push_back(
-            {.position = position, .target = next.arrive(slots_, frontier.paths_to(node))});
-      }
+      if (!frontier.doom_of(node)) expand(frontier, node, codes, layer, next);
       layer.end_node();
-      if (next.cells() > most_cells || edges_ + layer.edges.size() > most_edges ||
+      if (next.cells() > effort_.cells || edges_ + layer.edges.size() > most_edges ||
           slots_.table_size() > table_limit) {
         result_.removed = removed_before;
         return false;
@@ -132,9 +156,11 @@ class Unfolder {
   }
 
   std::span<const Axis* const> axes_;
+  Effort effort_;
   const Checkpoint& checkpoint_;
   Staging staging_;
   Slots slots_;
+  Bounds bounds_;
   Code& undecided_;
   std::vector<Layer> layers_;
   Unfolded result_;
@@ -146,8 +172,8 @@ class Unfolder {
 }  // namespace
 
 Unfolded unfold(std::span<const Axis* const> axes, std::span<const Expression> constraints,
-                const Scope& scope, std::uint64_t most_steps, const Checkpoint& checkpoint) {
-  return Unfolder(axes, constraints, scope, checkpoint).run(most_steps);
+                const Scope& scope, Effort effort, const Checkpoint& checkpoint) {
+  return Unfolder(axes, constraints, scope, effort, checkpoint).run();
 }
 
 }  // namespace burnish

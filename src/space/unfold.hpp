@@ -23,8 +23,12 @@ struct Unfolded {
   std::optional<Positions> undecided{};
 };
 
-// A step is one value tried at one node.
+struct Effort {
+  std::uint64_t steps = 0;  // A step is one value tried at one node.
+  std::size_t cells = 0;    // What one layer's nodes may carry.
+};
+
 Unfolded unfold(std::span<const Axis* const> axes, std::span<const Expression> constraints,
-                const Scope& scope, std::uint64_t most_steps, const Checkpoint& checkpoint);
+                const Scope& scope, Effort effort, const Checkpoint& checkpoint);
 
 }  // namespace burnish

@@ -126,7 +126,7 @@ std::int64_t Store::begin_run(const ProblemRecord& problem) {
 std::vector<StoredProblem> Store::problems() {
   std::vector<StoredProblem> problems;
   database_.run(
-      "SELECT id, recipe, shape, backend, device, verified, winner FROM problems"
+      "SELECT id, recipe, shape, backend, device, verified FROM problems"
       " WHERE EXISTS (SELECT 1 FROM trials WHERE problem = problems.id) ORDER BY last_run DESC",
       {}, [&](ResultRow& row) {
         problems.push_back({.id = row.integer().value_or(0),
@@ -134,10 +134,22 @@ std::vector<StoredProblem> Store::problems() {
                             .shape = named_values_in(Json::parse(row.text())),
                             .backend = row.text(),
                             .device = row.text(),
-                            .is_verified = row.integer() == 1,
-                            .winner = row.integer()});
+                            .is_verified = row.integer() == 1});
       });
   return problems;
+}
+
+std::int64_t Store::begin_search(std::int64_t problem, Digest search) {
+  database_.run(
+      "UPDATE problems SET search = ?1, search_start = (SELECT coalesce(max(id), 0) FROM trials)"
+      " WHERE id = ?2 AND search != ?1",
+      {search.hex(), problem});
+  return database_.integer("SELECT search_start FROM problems WHERE id = ?", {problem});
+}
+
+std::optional<std::int64_t> Store::winner(std::int64_t problem) {
+  const std::int64_t id = database_.integer("SELECT winner FROM problems WHERE id = ?", {problem});
+  return id == 0 ? std::nullopt : std::optional(id);
 }
 
 void Store::set_winner(std::int64_t problem, std::int64_t trial) {

@@ -26,7 +26,6 @@ struct StoredProblem {
   std::string backend{};
   std::string device{};
   bool is_verified = true;
-  std::optional<std::int64_t> winner{};  // A trial's id.
 
   std::string describe() const;
 };
@@ -51,6 +50,9 @@ class Store {
 
   std::int64_t begin_run(const ProblemRecord& problem);  // Gives the problem's id.
   std::vector<StoredProblem> problems();  // Those with trials; the latest to be tuned first.
+  // Gives the id of the last trial from before the problem's search took this digest.
+  std::int64_t begin_search(std::int64_t problem, Digest search);
+  std::optional<std::int64_t> winner(std::int64_t problem);
   void set_winner(std::int64_t problem, std::int64_t trial);
   void set_outputs(std::int64_t problem, std::span<const CheckedOutput> outputs);
   std::vector<CheckedOutput> outputs(std::int64_t problem);

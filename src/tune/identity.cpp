@@ -49,6 +49,23 @@ ProblemRecord identify(const Problem& problem, const Workload& workload, const O
           .is_verified = !oracle.stand_in()};
 }
 
+Digest identify_search(const Space& space, Drafter& drafter, const std::string& strategy) {
+  Hasher hasher;
+  hasher.add(strategy);
+  for (std::size_t at = 0; at < space.kernels().size(); ++at) {
+    const KernelSpace& part = space.parts()[at];
+    if (part.size() == 0) continue;
+    hasher.add(drafter.draft(space.at({.kernel = at, .positions = part.defaults()})).digest);
+    for (const Expression& constraint : space.kernels()[at].constraints)
+      hasher.add(constraint.text());
+    for (const std::vector<std::string>& group : space.kernels()[at].groups) hasher.add(group);
+    for (const Axis& axis : part.axes()) {
+      for (const Value& value : axis.values) hasher.add(value.repr());
+    }
+  }
+  return hasher.digest();
+}
+
 std::vector<std::string> opening_notes(const Problem& problem, const Space& space, Drafter& drafter,
                                        const Oracle& oracle, std::size_t reused) {
   std::vector<std::string> notes{formatted(
@@ -72,7 +89,7 @@ std::vector<std::string> opening_notes(const Problem& problem, const Space& spac
                               constraint.where().line));
   }
   if (oracle.stand_in()) {
-    notes.push_back(formatted("There is no reference, so the default ({}) stands in for one",
+    notes.push_back(formatted("An output has no reference, so the default ({}) stands in for one",
                               *oracle.stand_in()));
   }
   return notes;

@@ -10,6 +10,9 @@ namespace burnish {
 ProblemRecord identify(const Problem& problem, const Workload& workload, const Oracle& oracle,
                        const Toolchain& toolchain, CacheState cache);
 
+// Changes when there may be something new to find.
+Digest identify_search(const Space& space, Drafter& drafter, const std::string& strategy);
+
 std::vector<std::string> opening_notes(const Problem& problem, const Space& space, Drafter& drafter,
                                        const Oracle& oracle, std::size_t reused);
 

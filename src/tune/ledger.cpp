@@ -34,12 +34,10 @@ void Ledger::record_outputs(const Workload& workload, const Baseline& baseline) 
 }
 
 void Ledger::record_winner(const Trial& trial) {
-  for (const StoredProblem& problem : store_->problems()) {
-    if (!is_narrowed_ || problem.id != problem_) continue;
-    // With no standing winner, the fastest of all the trials counts.
-    if (!problem.winner || store_->load(*problem.winner).time() < trial.time()) return;
-  }
-  store_->set_winner(problem_, trial.id);
+  // With no standing winner, the fastest of all the trials counts.
+  const std::optional<std::int64_t> standing = store_->winner(problem_);
+  if (!is_narrowed_ || (standing && trial.time() <= store_->load(*standing).time()))
+    store_->set_winner(problem_, trial.id);
 }
 
 bool Ledger::is_as_it_was(const Trial& trial, const Configuration& configuration,
@@ -56,7 +54,11 @@ bool Ledger::stands_outside(const Trial& trial, const Problem& problem, Drafter&
     return false;
   }
   try {
-    return is_as_it_was(trial, {.kernel = &*kernel, .parameters = trial.parameters}, drafter);
+    const Scope shape = problem.scope();
+    const Scope scope(&shape, trial.parameters);
+    return std::ranges::all_of(kernel->constraints,
+                               [&](const Expression& each) { return each.holds(scope); }) &&
+           is_as_it_was(trial, {.kernel = &*kernel, .parameters = trial.parameters}, drafter);
   } catch (const InputError&) {
     return false;
   }
@@ -84,12 +86,14 @@ void Ledger::find_reusable(const Problem& problem, const Space& space, Drafter& 
   store_->set_outdated(reusable_, false);
 }
 
-void Ledger::reuse(const Space& space, Retry retry,
+void Ledger::reuse(const Space& space, Digest search, Retry retry,
                    const std::function<void(const Point&, const Trial&)>& report) {
+  const std::int64_t search_start = store_->begin_search(problem_, search);
   for (const std::int64_t id : std::exchange(reusable_, {})) {
     Trial trial = store_->load(id);
     if (retry == Retry::failures && !trial.is_ok()) continue;
     trial.is_reused = true;
+    trial.is_of_earlier_search = id <= search_start;
     ++reused_;
     const Point point = *space.find(trial.kernel, trial.parameters);
     count(point, trial);

@@ -20,8 +20,8 @@ class Ledger {
   // Finds the stored trials that are valid in this space and whose sources, options and launches
   // are as they were. Marks as outdated those that the recipe has left behind.
   void find_reusable(const Problem& problem, const Space& space, Drafter& drafter);
-  // Takes those over, and reports them.
-  void reuse(const Space& space, Retry retry,
+  // Takes those over, and reports them. `search` stands for the space and the strategy.
+  void reuse(const Space& space, Digest search, Retry retry,
              const std::function<void(const Point&, const Trial&)>& report);
 
   void commit(const Point& point, Trial& trial);

@@ -45,7 +45,9 @@ ReplayedRun Replay::run(SearchOptions options, StopCondition& stop, std::size_t 
                          .proposal = stopwatch.elapsed()});
     }
     if (pending.empty())
-      return {.trials = std::move(run.trials), .best = run.best, .stopped_by = "exhausted"};
+      return {.trials = std::move(run.trials),
+              .best = run.best,
+              .stopped_by = strategy->why_finished()};
     const auto next = std::ranges::min_element(pending, {}, &ReplayedTrial::clock);
     now = next->clock = std::max(now, next->clock) + next->recorded->measure_time;
     if (time_limit && now > *time_limit)

@@ -83,7 +83,7 @@ class Tuner {
     for (const PastRun& run : search.history) guiding_trials_ += run.size();
     pipeline_.emplace(make_strategy(space_, search), default_point_, workshop_.compilers().jobs(),
                       [this](const Point& point) { return start_build(point); });
-    ledger_.reuse(space_, options_.retry,
+    ledger_.reuse(space_, identify_search(space_, drafter_, options_.strategy), options_.retry,
                   [&](const Point& point, const Trial& trial) { report(point, trial); });
     for (const std::string& note :
          opening_notes(problem_, space_, drafter_, oracle_, ledger_.reused()))
@@ -105,7 +105,7 @@ class Tuner {
     while (!stop_.is_fulfilled()) {
       if (budget && stop_.time_left() < time_for_final(*budget)) return "time";
       pipeline_->fill(stop_.trials_left());
-      if (pipeline_->is_empty()) return "exhausted";
+      if (pipeline_->is_empty()) return pipeline_->strategy().why_finished();
       runner_.set_up();
       if (const auto ready = pipeline_->take_ready(spent_.waiting_for_compilers < Seconds(1))) {
         run_trial(*ready);

@@ -174,7 +174,9 @@ def test_a_time_budget_leaves_room_for_the_final(project):
 
 def test_time_holds_while_the_space_is_counted(project):
     parameters = "\n".join(f'{name} = "range(95)"' for name in "ABCD")
-    project.create(parameters=parameters, kernel='constraints = ["prod([A, B, C, D]) == 7"]')
+    project.create(
+        parameters=parameters, kernel='constraints = ["prod([p for p in [A, B, C, D]]) == 7"]'
+    )
     assert project.refusal("--time", "0.2s") == "stopped by time while counting the space"
 
 

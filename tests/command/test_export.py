@@ -95,7 +95,7 @@ def test_the_winner_is_never_of_an_earlier_source_or_a_narrowed_run(project):
     project.edit(
         "recipe.toml", "[kernel.k.parameters]", 'constraints = ["MODE != 1"]\n[kernel.k.parameters]'
     )
-    project.tune()
+    project.tune("--set", "MODE=0")
     assert "#define MODE 0\n" in export(project, "header")
 
 
@@ -123,5 +123,6 @@ def test_an_export_harms_no_store_and_makes_none(project):
     assert "no such file" in project.run("export", "--format=csv").err
     assert not (project.folder / "burnish.db").exists()
     project.create().tune()
-    assert project.run("export", "--format=csv", "-o", "burnish.db").status == 2
+    for name in ("burnish.db", "recipe.toml"):
+        assert "would destroy" in project.run("export", "--format=csv", "-o", name).err
     assert len(rows_of(project)) == 1

@@ -97,6 +97,31 @@ def test_groups_share_a_budget(project):
     assert sum(rows[row]["unroll"] > 1 for row in run["rows"]) >= 5
 
 
+def test_a_small_group_leaves_its_share_to_the_others(project):
+    [run] = replay(
+        project, save(project, table()), "--group=threads,rows,unroll,layout", "--trials=90"
+    )
+    assert (len(run["rows"]), run["stopped_by"]) == (90, "trials")
+    [run] = replay(project, "run.csv", "--group=threads,rows,unroll,layout")
+    assert run["stopped_by"] == "last_group"
+
+
+def test_a_changed_recipe_is_not_taken_as_converged(project):
+    body = f"usleep(WORK); {DOUBLE}"
+    parameters = 'A = "range(100)"\nWORK = [3000, 2000]'
+    project.create(body, before=SLEEP, parameters=parameters, size=1).tune()
+    project.edit("recipe.toml", "[3000, 2000]", "[3000, 1, 2000]")
+    result = project.tune().json
+    assert (result["stopped_by"], result["best"]["parameters"]["WORK"]) == ("converged", 1)
+    assert project.tune().json["reused"] == len(result["trials"])
+
+    other = (
+        '[kernel.other]\nsource = "reference.cpp"\nentry = "run"\narguments = ["out", "x", "n"]\n'
+    )
+    project.edit("recipe.toml", "[kernel.k]", other + "[kernel.k]")
+    assert project.tune().json["best"]["kernel"] == "other"
+
+
 def test_a_recipes_groups_resume(project):
     parameters = "A = [3, 1, 2]\nB = [3, 2, 1]"
     body = f"usleep(2000 * (A + B)); {DOUBLE}"

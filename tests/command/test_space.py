@@ -37,7 +37,9 @@ def test_a_huge_unconstrained_space_costs_nothing(project):
 
 def test_an_estimate_says_that_it_is_one(project):
     parameters = "\n".join(f'{name} = "range(100)"' for name in "ABCDEF")
-    project.create(parameters=parameters, kernel='constraints = ["max(A, B, C, D, E, F) % 2"]')
+    project.create(
+        parameters=parameters, kernel='constraints = ["max([p for p in [A, B, C, D, E, F]]) % 2"]'
+    )
     assert space(project)["estimated"]
     assert "about 5.1" in project.run("space", "recipe.toml").out
     result = project.tune("--trials", "8").json

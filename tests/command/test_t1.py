@@ -74,6 +74,16 @@ def test_ktt_fills_and_references(t1):
     assert result.json["verified"]
 
 
+def test_only_results_need_references(opencl):
+    problem = ktt_problem()
+    arguments = problem["KernelSpecification"]["Arguments"]
+    del arguments[0]["AccessType"]
+    arguments.append(vector("notes", "ReadWrite", "Constant", FillValue=0, Output=0))
+    source = ADD.replace("offset) {", "offset, GLOBAL float* notes) { notes[0] = BLOCK;")
+    result = run(opencl, problem, source=source)
+    assert (result.outcomes("BLOCK")[64], result.json["verified"]) == ("ok", True)
+
+
 def test_ktt_budget_searcher_and_output(project):
     problem = ktt_problem() | {
         "Search": {"Name": "Deterministic"},
@@ -213,6 +223,11 @@ def test_constant_symbols(cuda):
         ("Budget", [{"Type": "ConfigurationFraction", "BudgetValue": 50}], "at most 1"),
         ("General", {"OutputFormat": "XML"}, "XML output is not supported"),
         ("KernelSpecification.Language", "Vulkan", "the language 'Vulkan'"),
+        (
+            "KernelSpecification.ProblemSize",
+            64,
+            "ProblemSize gives 2 blocks along X and GlobalSize",
+        ),
         ("KernelSpecification.Profiling", True, "Profiling: collecting hardware counters"),
         ("KernelSpecification.SimulationInput", "cache.json", "SimulationInput: simulation"),
         ("KernelSpecification.Device", {"Name": "Z9000"}, "is named 'Z9000'"),
@@ -230,7 +245,7 @@ def test_constant_symbols(cuda):
             "AbsoluteDifference",
         ),
     ],
-    ids=range(18),
+    ids=range(19),
 )
 def test_what_cannot_be_honoured_is_named_and_the_space_still_counts(project, path, value, words):
     problem = place = ktt_problem()

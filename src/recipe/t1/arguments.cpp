@@ -59,12 +59,12 @@ std::optional<StatedTolerance> tolerance_of(const JsonField& reference, const Bu
   const auto method = reference.find("ValidationMethod");
   const auto threshold = reference.find("ValidationThreshold");
   if (!method && !threshold) return std::nullopt;
-  if (!is_float(*find_element_type(target.spec.type.evaluate(Scope()).string())))
-    return std::nullopt;
   const std::size_t kind =
       method ? word_in(*method, {"SideBySideComparison", "SideBySideRelativeComparison",
                                  "AbsoluteDifference"})
              : 0;
+  if (!is_float(*find_element_type(target.spec.type.evaluate(Scope()).string())))
+    return std::nullopt;
   if (kind == 2)
     refuse(*method, "AbsoluteDifference, a bound on the sum of all errors,",
            "use SideBySideComparison");
@@ -82,7 +82,12 @@ class ArgumentReader {
         recipe_(recipe),
         kernel_(kernel),
         stage_(kernel.stages.front().spec),
-        shape_(shape_of(recipe)) {}
+        shape_(shape_of(recipe)) {
+    for (const JsonField& reference :
+         specification.items_of("ReferenceArguments", max_recipe_items)) {
+      targets_.push_back(reference.at("TargetName").string());
+    }
+  }
 
   void add(const JsonField& argument) {
     ++position_;
@@ -99,8 +104,8 @@ class ArgumentReader {
     if (found == given_names_.end())
       target.fail(unknown_name("vector", target.string(), given_names_));
     Buffer& buffer = recipe_.buffers[found - given_names_.begin()];
-    if (buffer.spec.access == Access::read)
-      target.fail("this vector is ReadOnly, so it holds no result");
+    if (!PlannedBuffer{.access = buffer.spec.access}.is_output())
+      target.fail("this vector is ReadOnly or no Output, so it holds no result");
     if (buffer.contents.expected) target.fail("this vector already has a reference");
     const Fill fill = fill_of(reference);
     if (fill == Fill::random)
@@ -150,7 +155,10 @@ class ArgumentReader {
                    .type = {Value(name_of(item.type)), argument.where()},
                    .shape = {count},
                    .access = access};
-    if (access != Access::write) buffer.contents = contents_of(argument, item);
+    if (access == Access::read || access == Access::readwrite)
+      buffer.contents = contents_of(argument, item);
+    if (access == Access::scratch && argument.find("FillValue"))
+      buffer.spec.clear = formula_of(argument);
     if (!is_symbol) {
       stage_.arguments.push_back(
           {.kind = ArgumentSpec::Kind::buffer, .expression = {name, argument.where()}});
@@ -177,11 +185,17 @@ class ArgumentReader {
   }
 
   // A kernel may rely on what a WriteOnly vector starts with.
-  static Access access_of(const JsonField& argument, bool is_symbol) {
+  Access access_of(const JsonField& argument, bool is_symbol) const {
     const auto field = argument.find("AccessType");
     const auto output = argument.find("Output");
-    const std::size_t kind = field ? word_in(*field, {"ReadOnly", "WriteOnly", "ReadWrite"}) : 2;
+    // With no AccessType, references show which vectors are results.
+    const bool may_be_result =
+        targets_.empty() || std::ranges::count(targets_, given_names_.back()) > 0;
+    std::size_t kind = may_be_result ? 2 : 0;
+    if (field) kind = word_in(*field, {"ReadOnly", "WriteOnly", "ReadWrite"});
     if (is_symbol || (kind == 0 && !(output && output->literal().truthy()))) return Access::read;
+    if (output && !output->literal().truthy() && fill_of(argument) == Fill::constant)
+      return Access::scratch;
     const bool has_fill = argument.find("FillValue") || fill_of(argument) != Fill::constant;
     return kind == 1 && !has_fill ? Access::write : Access::readwrite;
   }
@@ -219,6 +233,7 @@ class ArgumentReader {
   StageSpec& stage_;
   Scope shape_;
   std::vector<std::string> given_names_;  // Of each buffer.
+  std::vector<std::string> targets_;
   int position_ = 0;
 };
 

@@ -3,6 +3,7 @@
 #include <array>
 
 #include "core/format.hpp"
+#include "recipe/problem.hpp"
 #include "recipe/t1/t1.hpp"
 
 namespace burnish::t1 {
@@ -28,18 +29,23 @@ std::vector<JsonField> one_or_more(const std::optional<JsonField>& field) {
   return field->is_array() ? field->items(max_recipe_items) : std::vector{*field};
 }
 
+std::optional<JsonField> divisors_along(const JsonField& specification, std::size_t axis) {
+  return specification.find(formatted("GridDiv{}", axis_letters.at(axis)));
+}
+
+bool has_divisors(const JsonField& specification) {
+  return divisors_along(specification, 0) || divisors_along(specification, 1) ||
+         divisors_along(specification, 2);
+}
+
 Expression grid_along(const JsonField& specification, std::size_t axis, const Expression& block,
                       Backend backend) {
-  const auto divisors_along = [&](const char* letter) {
-    return specification.find(formatted("GridDiv{}", letter));
-  };
   const auto sizes = one_or_more(specification.find("ProblemSize"));
-  if (std::ranges::any_of(axis_letters,
-                          [&](const char* letter) { return divisors_along(letter).has_value(); })) {
+  if (has_divisors(specification)) {
     if (sizes.empty()) specification.fail("GridDivX, GridDivY and GridDivZ need a ProblemSize");
     if (axis >= sizes.size()) return one();
     std::vector<Expression> divisors;
-    for (const JsonField& item : one_or_more(divisors_along(axis_letters.at(axis)))) {
+    for (const JsonField& item : one_or_more(divisors_along(specification, axis))) {
       divisors.push_back(expression_in(item));
     }
     return blocks_to_cover(expression_in(sizes[axis]),
@@ -50,6 +56,27 @@ Expression grid_along(const JsonField& specification, std::size_t axis, const Ex
                                          : backend == Backend::opencl;
   const Expression global = size_along(specification.at("GlobalSize"), axis);
   return counts_threads ? blocks_to_cover(global, {block}) : global;
+}
+
+// With no divisors, Kernel Tuner covers the ProblemSize and KTT launches the GlobalSize.
+void require_one_grid(const JsonField& specification, const StageSpec& stage, const Recipe& recipe,
+                      const Kernel& kernel) {
+  const auto sizes = one_or_more(specification.find("ProblemSize"));
+  if (sizes.empty() || has_divisors(specification)) return;
+  Scope scope = shape_of(recipe);
+  for (const Parameter& parameter : kernel.parameters)
+    scope.set(parameter.name, values_of(parameter, scope).front());
+  for (std::size_t axis = 0; axis < stage.grid.size(); ++axis) {
+    const Expression covering =
+        axis < sizes.size() ? blocks_to_cover(expression_in(sizes[axis]), {stage.block[axis]})
+                            : one();
+    if (covering.integer(scope) == stage.grid[axis].integer(scope)) continue;
+    specification.fail(
+        formatted("ProblemSize gives {} blocks along {} and GlobalSize gives {}; to use the first, "
+                  "add GridDiv{}",
+                  covering.integer(scope), axis_letters.at(axis), stage.grid[axis].integer(scope),
+                  axis_letters.at(axis)));
+  }
 }
 
 // Kernel Tuner defines these for every kernel.
@@ -97,6 +124,7 @@ void read_launch(const JsonField& specification, const Recipe& recipe, Kernel& k
     block.require_known(known);  // Before the grid repeats it.
     stage.spec.grid.push_back(grid_along(specification, axis, block, kernel.backend));
   }
+  require_one_grid(specification, stage.spec, recipe, kernel);
   if (const auto bytes = specification.find("SharedMemory"); bytes && bytes->literal().truthy()) {
     if (kernel.backend != Backend::cuda) {
       refuse(*bytes, "dynamic shared memory in OpenCL",

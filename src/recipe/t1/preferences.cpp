@@ -80,6 +80,9 @@ void read_general(const JsonField& general, Preferences& preferences) {
       format && word_in(*format, {"JSON", "XML"}) == 1) {
     refuse(*format, "XML output", "use JSON, which gives T4");
   }
+  if (const auto version = general.find("FormatVersion"); version && version->number() != 1) {
+    refuse(*version, "this version of T1", "Burnish reads version 1");
+  }
   if (const auto file = general.find("OutputFile")) {
     preferences.results_file = file->string() + (file->string().ends_with(".json") ? "" : ".json");
   }

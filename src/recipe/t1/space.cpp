@@ -37,20 +37,25 @@ void require_type(const JsonField& entry, std::span<const Value> values) {
 // Ours is the first value. A default that is not among the values names no configuration.
 void put_default_first(const JsonField& field, std::vector<Value>& values) {
   for (const JsonField& item : field.is_array() ? field.items(1) : std::vector{field}) {
-    const auto found = std::ranges::find(values, item.literal());
+    const auto found = std::ranges::find_if(values, [wanted = item.literal()](const Value& value) {
+      return value == wanted || value.text() == wanted.text();
+    });
     if (found != values.end()) std::rotate(values.begin(), found, found + 1);
   }
 }
 
 }  // namespace
 
-void read_space(const JsonField& space, Kernel& kernel) {
+void read_space(const JsonField& space, bool is_for_kernel_tuner, Kernel& kernel) {
   std::vector<std::string> group_names;
   for (const JsonField& entry : space.at("TuningParameters").items(max_recipe_items)) {
     const std::string name = entry.at("Name").string();
     require_valid_name(name, entry.where());
     std::vector<Value> values = values_in(entry.at("Values"));
     require_type(entry, values);
+    if (entry.at("Type").string() == "float" && !is_for_kernel_tuner) {  // That leaves 1 as it is.
+      for (Value& value : values) value = Value(value.real());
+    }
     if (const auto preferred = entry.find("Default")) put_default_first(*preferred, values);
     kernel.parameters.push_back(
         {.name = name,

@@ -20,7 +20,8 @@ void read_problem_size(const JsonField& specification, Recipe& recipe) {
     if (!size.names().empty()) return;  // It depends on parameters, and serves only the grid.
     sizes.emplace_back(size.integer(Scope()));
   }
-  recipe.choices.push_back({.name = problem_size, .alternatives = {Value(std::move(sizes))}});
+  recipe.choices.push_back(
+      {.name = problem_size, .alternatives = {field->is_array() ? Value(sizes) : sizes.front()}});
 }
 
 Backend backend_in(const JsonField& language, Purpose purpose) {
@@ -43,7 +44,7 @@ Recipe read(const Path& path, Purpose purpose) {
                 .where = specification.where(),
                 .backend = backend_in(specification.at("Language"), purpose)};
   read_problem_size(specification, recipe);
-  read_space(space, kernel);
+  read_space(space, is_for_kernel_tuner(specification), kernel);
   if (purpose == Purpose::run) {
     read_launch(specification, recipe, kernel);
     read_arguments(specification, recipe, kernel);

@@ -10,7 +10,7 @@ namespace burnish::t1 {
 
 Recipe read(const Path& path, Purpose purpose);
 
-void read_space(const JsonField& space, Kernel& kernel);
+void read_space(const JsonField& space, bool is_for_kernel_tuner, Kernel& kernel);
 void read_launch(const JsonField& specification, const Recipe& recipe, Kernel& kernel);
 void read_arguments(const JsonField& specification, Recipe& recipe, Kernel& kernel);
 Preferences read_preferences(const JsonField& root);

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
-#include <numeric>
 
 namespace burnish {
 namespace {
@@ -32,9 +31,7 @@ float span_of(const std::vector<float>& entries) {
 }
 
 std::vector<float> ranks_of(std::span<const Value> values) {
-  std::vector<std::size_t> order(values.size());
-  std::iota(order.begin(), order.end(), 0);
-  std::ranges::sort(order, {}, [&](std::size_t at) { return values[at].exact(); });
+  const std::vector<std::uint32_t> order = sorted_positions(values);
   std::vector<float> ranks(values.size());
   for (std::size_t rank = 0; rank < order.size(); ++rank)
     ranks[order[rank]] = static_cast<float>(rank);
@@ -76,7 +73,7 @@ void Features::add_measures(std::size_t axis, std::span<const Value> values, flo
   std::vector<float> places = ranks_of(values);
   if (std::ranges::all_of(values, is_positive)) {
     std::vector<float> logs =
-        for_each_of(values, [](const Value& value) { return std::log(value.exact()); });
+        for_each_of(values, [](const Value& value) { return std::log(value.real()); });
     const float scale = span_of(places) / std::max(span_of(logs), 1e-3F);
     for (std::size_t at = 0; at < places.size(); ++at) places[at] += scale * logs[at];
     logs_.push_back({.axis = axis, .entries = std::move(logs)});

@@ -4,6 +4,7 @@
 #include "search/makers.hpp"
 #include "search/model/scores.hpp"
 #include "search/model/scout.hpp"
+#include "space/neighbours.hpp"
 
 namespace burnish {
 namespace {
@@ -28,6 +29,7 @@ class ModelSearch final : public Strategy {
  protected:
   std::optional<Point> propose() override {
     std::optional<Point> point = open(false);
+    if (!point && space_may_have_grown_) point = best_with_untried_value();
     if (!point) point = most_promising();
     if (!point) point = open(true);  // Many are pending, and too few have ended to model.
     return point ? point : any_unmet();
@@ -41,6 +43,7 @@ class ModelSearch final : public Strategy {
     kernel.fastest_first.insert(place, kernel.observations.size());
     kernel.observations.push_back(observation);
     ++observed_;
+    space_may_have_grown_ = space_may_have_grown_ || observation.is_of_earlier_search;
   }
 
  private:
@@ -76,6 +79,24 @@ class ModelSearch final : public Strategy {
       if (auto positions = scout->open(taken))
         return Point{.kernel = kernel, .positions = std::move(*positions)};
     }
+    return std::nullopt;
+  }
+
+  // Whoever adds a value wants it tried, whatever the model makes of the values beside it.
+  std::optional<Point> best_with_untried_value() {
+    for (std::size_t kernel = 0; kernel < kernels_.size(); ++kernel) {
+      const auto& [scout, observations, fastest_first] = kernels_[kernel];
+      if (observations.empty()) continue;
+      std::vector<Positions> taken = pending_of(kernel);
+      for (const Observation& observation : observations)
+        taken.push_back(observation.point.positions);
+      const Positions& best = observations[fastest_first.front()].point.positions;
+      if (auto positions =
+              neighbour_with_new_value(best, taken, space().parts()[kernel], random())) {
+        return Point{.kernel = kernel, .positions = std::move(*positions)};
+      }
+    }
+    space_may_have_grown_ = false;
     return std::nullopt;
   }
 
@@ -123,6 +144,7 @@ class ModelSearch final : public Strategy {
   std::vector<KernelState> kernels_;
   std::size_t observed_ = 0;
   std::size_t turn_ = 0;
+  bool space_may_have_grown_ = false;
 };
 
 }  // namespace

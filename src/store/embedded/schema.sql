@@ -12,6 +12,8 @@ CREATE TABLE problems (
   verified     INTEGER NOT NULL,
   outputs      TEXT NOT NULL DEFAULT '[]',
   winner       INTEGER,
+  search       TEXT NOT NULL DEFAULT '',
+  search_start INTEGER NOT NULL DEFAULT 0,
   last_run     INTEGER NOT NULL DEFAULT 0
 );
 

@@ -1,4 +1,4 @@
-#include "space/group.hpp"
+#include "space/component.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -9,25 +9,26 @@
 namespace burnish {
 namespace {
 
-constexpr std::uint64_t steps_if_too_sparse = 400'000'000;
+constexpr Effort effort_if_too_sparse{.steps = 400'000'000, .cells = 4'000'000};
 
 constexpr std::uint64_t most_draws = 200'000;
 constexpr std::uint64_t ample_hits = 10'000;  // For a standard error of 1%.
 constexpr std::uint64_t fewest_hits = 20;
 
-// A vast group can be counted only if its nodes merge, and that soon shows.
-std::uint64_t steps_before_sampling(std::span<const Axis* const> axes) {
+// A vast component can be counted only if its nodes merge, and that soon shows.
+Effort effort_before_sampling(std::span<const Axis* const> axes) {
   Exact combinations = 1;
   for (const Axis* axis : axes) combinations *= static_cast<Exact>(axis->values.size());
-  return combinations > 1e11 ? 1'000'000 : 20'000'000;
+  if (combinations > 1e11) return {.steps = 8'000'000, .cells = 1'000'000};
+  return {.steps = 20'000'000, .cells = 4'000'000};
 }
 
 }  // namespace
 
-Group::Group(std::span<const Axis* const> axes, std::span<const Expression> constraints,
-             const Scope& scope, const Checkpoint& checkpoint) {
-  for (const std::uint64_t steps : {steps_before_sampling(axes), steps_if_too_sparse}) {
-    Unfolded unfolded = unfold(axes, constraints, scope, steps, checkpoint);
+Component::Component(std::span<const Axis* const> axes, std::span<const Expression> constraints,
+                     const Scope& scope, const Checkpoint& checkpoint) {
+  for (const Effort effort : {effort_before_sampling(axes), effort_if_too_sparse}) {
+    Unfolded unfolded = unfold(axes, constraints, scope, effort, checkpoint);
     if (unfolded.undecided) Sieve(axes, constraints, scope).objection_to(*unfolded.undecided);
     rows_ = std::move(unfolded.diagram);
     removed_ = std::move(unfolded.removed);
@@ -44,18 +45,18 @@ Group::Group(std::span<const Axis* const> axes, std::span<const Expression> cons
       most_draws / fewest_hits));
 }
 
-void Group::pin(Positions row, std::span<const std::size_t> columns) {
+void Component::pin(Positions row, std::span<const std::size_t> columns) {
   for (const std::size_t column : columns) {
     const std::uint32_t position = std::exchange(row[column], 0);
     rows_ = std::move(rows_).pinned(column, position);
     if (sieve_) sieve_->pin(column, position);
   }
   size_ = rows_.size();
-  if (sieve_ && !estimate()) *this = Group(Diagram::of_rows(row.size(), {row}));
+  if (sieve_ && !estimate()) *this = Component(Diagram::of_rows(row.size(), {row}));
 }
 
 // False if valid rows are too rare to find by chance.
-bool Group::estimate() {
+bool Component::estimate() {
   Random random(0);
   std::vector<Exact> objections(removed_.size());
   std::uint64_t draws = 0;
@@ -72,19 +73,19 @@ bool Group::estimate() {
   return hits >= fewest_hits;
 }
 
-Positions Group::sample(Random& random) const {
+Positions Component::sample(Random& random) const {
   Positions row = rows_.sample(random);
   while (sieve_ && sieve_->objection_to(row)) row = rows_.sample(random);
   return row;
 }
 
-std::optional<Positions> Group::snap(Positions wanted) const {
+std::optional<Positions> Component::snap(Positions wanted) const {
   wanted = rows_.snap(std::move(wanted));
   if (sieve_ && sieve_->objection_to(wanted)) return std::nullopt;
   return wanted;
 }
 
-Positions Group::nearest_to_defaults() const {
+Positions Component::nearest_to_defaults() const {
   Positions row = rows_.nearest_to_zero();
   if (!sieve_ || !sieve_->objection_to(row)) return row;
   // The nearest cannot be known: take any, and put back each default that it can bear.

@@ -11,9 +11,9 @@ struct Members {
   std::vector<std::size_t> constraints{};
 };
 
-// An axis with one value is a constant, and is in no group. The first group has no axes: it holds
-// the constraints that need none.
-std::vector<Members> find_groups(std::span<const Axis> axes,
-                                 std::span<const Expression> constraints);
+// An axis with one value is a constant, and is in no component. The first component has no axes: it
+// holds the constraints that need none.
+std::vector<Members> find_components(std::span<const Axis> axes,
+                                     std::span<const Expression> constraints);
 
 }  // namespace burnish

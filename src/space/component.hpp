@@ -1,4 +1,4 @@
-// The valid combinations of parameters that constraints connect. Groups are independent of each
+// The valid combinations of parameters that constraints connect. Components are independent of each
 // other, so a kernel's space is their product, which is never stored.
 #pragma once
 
@@ -7,11 +7,11 @@
 
 namespace burnish {
 
-class Group {
+class Component {
  public:
-  Group(std::span<const Axis* const> axes, std::span<const Expression> constraints,
-        const Scope& scope, const Checkpoint& checkpoint);
-  explicit Group(Diagram rows) : rows_(std::move(rows)), size_(rows_.size()) {}
+  Component(std::span<const Axis* const> axes, std::span<const Expression> constraints,
+            const Scope& scope, const Checkpoint& checkpoint);
+  explicit Component(Diagram rows) : rows_(std::move(rows)), size_(rows_.size()) {}
 
   // If not, there were too many to count: `size` and `removed` are estimates from a sample.
   bool is_counted() const { return !sieve_; }

@@ -1,4 +1,4 @@
-#include "space/grouping.hpp"
+#include "space/connect.hpp"
 
 #include <algorithm>
 #include <optional>
@@ -6,44 +6,44 @@
 namespace burnish {
 namespace {
 
-// A diagram stays narrow if few constraints are open at once. So each group grows by finishing the
-// open constraint that has the fewest combinations left.
-class Grouper {
+// A diagram stays narrow if few constraints are open at once. So each component grows by finishing
+// the open constraint that has the fewest combinations left.
+class Connector {
  public:
-  Grouper(std::span<const Axis> axes, std::span<const Expression> constraints)
+  Connector(std::span<const Axis> axes, std::span<const Expression> constraints)
       : axes_(axes), waiting_for_(constraints.size()), is_open_(constraints.size()) {
-    groups_.emplace_back();
+    components_.emplace_back();
     for (std::size_t index = 0; index < constraints.size(); ++index) {
       for (std::size_t axis = 0; axis < axes.size(); ++axis) {
         if (axes[axis].values.size() > 1 && constraints[index].mentions(axes[axis].name)) {
           waiting_for_[index].push_back(axis);
         }
       }
-      if (waiting_for_[index].empty()) groups_.front().constraints.push_back(index);
+      if (waiting_for_[index].empty()) components_.front().constraints.push_back(index);
     }
   }
 
   std::vector<Members> run() {
     for (std::size_t first = 0; first < axes_.size(); ++first) {
       if (is_placed_[first] || axes_[first].values.size() == 1) continue;
-      groups_.emplace_back();
+      components_.emplace_back();
       place(first);
       while (const auto constraint = cheapest_open()) {
         while (!waiting_for_[*constraint].empty()) place(waiting_for_[*constraint].front());
       }
-      std::ranges::sort(groups_.back().constraints);
+      std::ranges::sort(components_.back().constraints);
     }
-    return std::move(groups_);
+    return std::move(components_);
   }
 
  private:
   void place(std::size_t axis) {
     is_placed_[axis] = true;
-    groups_.back().axes.push_back(axis);
+    components_.back().axes.push_back(axis);
     for (std::size_t index = 0; index < waiting_for_.size(); ++index) {
       if (std::erase(waiting_for_[index], axis) == 0) continue;
       is_open_[index] = !waiting_for_[index].empty();
-      if (!is_open_[index]) groups_.back().constraints.push_back(index);
+      if (!is_open_[index]) components_.back().constraints.push_back(index);
     }
   }
 
@@ -67,14 +67,14 @@ class Grouper {
   std::vector<std::vector<std::size_t>> waiting_for_;  // Each constraint's axes not yet placed.
   std::vector<bool> is_open_;
   std::vector<bool> is_placed_ = std::vector<bool>(axes_.size());
-  std::vector<Members> groups_;
+  std::vector<Members> components_;
 };
 
 }  // namespace
 
-std::vector<Members> find_groups(std::span<const Axis> axes,
-                                 std::span<const Expression> constraints) {
-  return Grouper(axes, constraints).run();
+std::vector<Members> find_components(std::span<const Axis> axes,
+                                     std::span<const Expression> constraints) {
+  return Connector(axes, constraints).run();
 }
 
 }  // namespace burnish
