@@ -7,17 +7,18 @@ namespace burnish {
 namespace {
 
 // A diagram stays narrow if few constraints are open at once. So each component grows by finishing
-// the open constraint that has the fewest combinations left.
+// the open constraint that has the fewest combinations left. It takes that one's axes in the order
+// written, in which a sum or a product grows term by term.
 class Connector {
  public:
   Connector(std::span<const Axis> axes, std::span<const Expression> constraints)
       : axes_(axes), waiting_for_(constraints.size()), is_open_(constraints.size()) {
     components_.emplace_back();
     for (std::size_t index = 0; index < constraints.size(); ++index) {
-      for (std::size_t axis = 0; axis < axes.size(); ++axis) {
-        if (axes[axis].values.size() > 1 && constraints[index].mentions(axes[axis].name)) {
-          waiting_for_[index].push_back(axis);
-        }
+      for (const std::string& name : constraints[index].names()) {
+        const auto axis = std::ranges::find(axes, name, &Axis::name);
+        if (axis != axes.end() && axis->values.size() > 1)
+          waiting_for_[index].push_back(axis - axes.begin());
       }
       if (waiting_for_[index].empty()) components_.front().constraints.push_back(index);
     }
@@ -27,7 +28,10 @@ class Connector {
     for (std::size_t first = 0; first < axes_.size(); ++first) {
       if (is_placed_[first] || axes_[first].values.size() == 1) continue;
       components_.emplace_back();
-      place(first);
+      for (std::size_t index = 0; index < waiting_for_.size(); ++index) {
+        is_open_[index] = std::ranges::count(waiting_for_[index], first) > 0;
+      }
+      if (!cheapest_open()) place(first);
       while (const auto constraint = cheapest_open()) {
         while (!waiting_for_[*constraint].empty()) place(waiting_for_[*constraint].front());
       }
