@@ -39,11 +39,13 @@ std::vector<Stop> stated_conditions(const Preferences& preferences) {
 }  // namespace
 
 Budget usual_budget(const std::string& strategy, bool has_groups) {
-  if (strategy == "exhaustive")
+  if (strategy == "exhaustive") {
     return {.stop = stop_when_any({}), .note = "at the end of the space"};
+  }
   if (has_groups) return {.stop = stop_when_any({}), .note = "after the last group"};
-  if (strategy != "random")
+  if (strategy != "random") {
     return {.stop = stop_on_convergence(), .note = "when little is left to gain"};
+  }
   return {.stop = stop_after_trials(usual_random_trials),
           .note = formatted("after {} trials", usual_random_trials)};
 }
@@ -53,8 +55,9 @@ Budget budget_for(const TuneFlags& flags, const Preferences& preferences,
   const bool needs_all = parse_word("--stop-when", flags.stop_when, {"any", "all"}) == 1;
   std::vector<Stop> stops = stated_conditions(flags);
   if (stops.empty()) stops = stated_conditions(preferences);
-  if (!stops.empty())
+  if (!stops.empty()) {
     return {.stop = needs_all ? stop_when_all(std::move(stops)) : stop_when_any(std::move(stops))};
+  }
 
   auto [stop, when] = usual_budget(strategy, has_groups);
   stops.push_back(std::move(stop));

@@ -28,8 +28,9 @@ void require_expendable(const Path& file, const ExportFlags& flags) {
 void write(std::ostream& out, Format format, const Results& results, const ExportFlags& flags) {
   if (format == Format::t4) write_t4(out, results);
   if (format == Format::csv) write_csv(out, results);
-  if (format == Format::header)
+  if (format == Format::header) {
     write_header(out, results.problem(), *results.winner(), flags.prefix);
+  }
 }
 
 }  // namespace
@@ -37,13 +38,15 @@ void write(std::ostream& out, Format format, const Results& results, const Expor
 int run_export(const ExportFlags& flags, Output output) {
   const auto format =
       static_cast<Format>(parse_word("--format", flags.format, {"t4", "csv", "header"}));
-  if (!is_identifier(flags.prefix + "X"))
+  if (!is_identifier(flags.prefix + "X")) {
     throw InputError({.file = "--prefix"}, "use letters, digits and '_'");
+  }
   if (flags.file) require_expendable(*flags.file, flags);
   ProblemQuery query = query_of(flags.problem);
   query.recipe = flags.recipe;
-  if (flags.recipe && is_readable_file(*flags.recipe))
+  if (flags.recipe && is_readable_file(*flags.recipe)) {
     query.recipe = read_recipe(*flags.recipe, Purpose::count).id;
+  }
   Store store = Store::open_existing(flags.store);
   const Results results(store, choose_problem(store, query), flags.kernels);
   if (format == Format::header && !results.winner()) {

@@ -49,8 +49,9 @@ std::uint64_t parse_count(const char* flag, const std::string& text, std::uint64
 
 double parse_positive(const char* flag, const std::string& text, double most) {
   const auto [number, rest] = leading_number(text);
-  if (!number || *number > most || !rest.empty())
+  if (!number || *number > most || !rest.empty()) {
     refuse(flag, text, formatted("a number above 0 and at most {}", most));
+  }
   return *number;
 }
 

@@ -60,8 +60,9 @@ double score_after(const Replay& replay, const ReplayedRun& run, std::size_t tri
   double score = 0;
   for (const ReplayedTrial& trial :
        std::span(run.trials).first(std::min(trials, run.trials.size()))) {
-    if (trial.recorded->time)
+    if (trial.recorded->time) {
       score = std::max(score, *replay.optimum()->time / *trial.recorded->time);
+    }
   }
   return score;
 }
@@ -129,8 +130,9 @@ void print_text(const Recording& recording, const Replay& replay, std::span<cons
     longest = std::max(longest, run.trials.size());
   }
   std::cout << "\nOptimum / best found:\n  trials    mean   worst      clock\n";
-  for (std::size_t trials = 25; trials < shortest; trials *= 2)
+  for (std::size_t trials = 25; trials < shortest; trials *= 2) {
     print_line(std::to_string(trials), trials);
+  }
   print_line(shortest == longest ? std::to_string(longest) : formatted("{}-{}", shortest, longest),
              longest);
 }
@@ -155,14 +157,16 @@ int run_replay(const ReplayFlags& flags, Output output) {
   Recording recording = read_recording(flags.file, query_of(flags.problem));
   add_groups(flags.groups, recording);
   const Replay replay(recording);
-  for (const std::string& file : flags.history)
+  for (const std::string& file : flags.history) {
     options.history.push_back(read_history(file, replay.space()));
+  }
   std::vector<ReplayedRun> runs;
   for (SearchOptions seeded = options; runs.size() < run_count; ++seeded.seed) {
     std::vector<Stop> stops;
     if (trials) stops.push_back(stop_after_trials(*trials));
-    if (!trials && !time)
+    if (!trials && !time) {
       stops.push_back(usual_budget(options.strategy, has_groups(recording.kernels)).stop);
+    }
     runs.push_back(replay.run(seeded, *stop_when_any(std::move(stops)), jobs, time));
   }
   (output == Output::json ? print_json : print_text)(recording, replay, runs, options);

@@ -22,8 +22,9 @@ void catch_interrupts() {
 }
 
 TuneOptions options_for(const TuneFlags& flags, const Preferences& preferences) {
-  if (!flags.strategy && preferences.strategy_refusal)
+  if (!flags.strategy && preferences.strategy_refusal) {
     throw InputError(*preferences.strategy_refusal);
+  }
   TuneOptions options{
       .selection = selection_of(flags.problem),
       .strategy =
@@ -49,8 +50,9 @@ TuneOptions options_for(const TuneFlags& flags, const Preferences& preferences) 
 // A T1 file names it, and may well name what another tuner wrote there.
 void require_replaceable(const Path& results_file) {
   const Path folder = absolute(results_file).parent_path();
-  if (!is_directory(folder))
+  if (!is_directory(folder)) {
     throw InputError({.file = results_file.string()}, "the OutputFile's folder does not exist");
+  }
   if (!exists(results_file) || is_our_t4(results_file)) return;
   throw InputError(
       {.file = results_file.string()},

@@ -67,8 +67,9 @@ void drop_unroll_pragmas(const std::string& factor, std::string& text) {
     const auto length = static_cast<std::ptrdiff_t>(line.size());
     std::erase_if(
         line, [](char c) { return std::string_view(" \t\r()").find(c) != std::string_view::npos; });
-    if (line == "#pragmaunroll" + factor)
+    if (line == "#pragmaunroll" + factor) {
       std::fill_n(text.begin() + static_cast<std::ptrdiff_t>(start), length, ' ');
+    }
     start = end + 1;
   }
 }

@@ -46,8 +46,9 @@ inline std::optional<std::int64_t> basic_arithmetic(Operator operation, std::int
   } else if (operation == Operator::subtract) {
     fails = __builtin_sub_overflow(a, b, &result);
   } else if (b != 0 && (operation == Operator::modulo || operation == Operator::floor_divide)) {
-    if (b == -1)
+    if (b == -1) {
       return operation == Operator::modulo ? 0 : basic_arithmetic(Operator::subtract, 0, a);
+    }
     const bool rounds_down = a % b != 0 && (a < 0) != (b < 0);  // C would round towards zero.
     if (operation == Operator::modulo) return a % b + (rounds_down ? b : 0);
     return a / b - (rounds_down ? 1 : 0);

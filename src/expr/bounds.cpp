@@ -24,8 +24,9 @@ Bounds::Bounds(const Staging& staging, const Slots& slots,
     range = {.low = as_bound(least->real()), .high = as_bound(most->real())};
   }
   for (std::size_t loop = 0; loop < staging.loops.size(); ++loop) {
-    for (const Piece& result : staging.loops[loop].results)
+    for (const Piece& result : staging.loops[loop].results) {
       origins_[result.target] = {.loop = loop, .formula = &result.syntax.root};
+    }
     for (const Piece& check : staging.loops[loop].checks) watch(check, check.syntax.root, loop);
   }
 }
@@ -35,8 +36,9 @@ void Bounds::watch(const Piece& check, const Node& node, std::size_t due) {
   if (node.kind != Node::Kind::name) return;
   const auto [loop, formula] = origins_[node.slot];
   if (formula != nullptr) watch(check, *formula, due);
-  if (loop > 0 && loop < due && std::ranges::count(watched_[loop], &check) == 0)
+  if (loop > 0 && loop < due && std::ranges::count(watched_[loop], &check) == 0) {
     watched_[loop].push_back(&check);
+  }
 }
 
 std::optional<std::size_t> Bounds::doomed_after(std::size_t loop) {
@@ -89,11 +91,13 @@ Bounds::Range Bounds::range_of(const Node& node) const {
   if (node.kind != Node::Kind::operation && !is_extreme) return {.low = nothing, .high = nothing};
   const Range left = range_of(node.children[0]);
   const Range right = range_of(node.children[1]);
-  if (std::isunordered(left.low, left.high) || std::isunordered(right.low, right.high))
+  if (std::isunordered(left.low, left.high) || std::isunordered(right.low, right.high)) {
     return {.low = nothing, .high = nothing};
+  }
   if (!is_extreme) return combine(node.operation, left, right);
-  if (node.function->name == "min")
+  if (node.function->name == "min") {
     return {.low = std::min(left.low, right.low), .high = std::min(left.high, right.high)};
+  }
   return {.low = std::max(left.low, right.low), .high = std::max(left.high, right.high)};
 }
 
@@ -112,10 +116,12 @@ Bounds::Range Bounds::combine(Operator operation, Range left, Range right) {
     range = {.low = std::max(left.low / right.high - 1, 0.0), .high = left.high / right.low};
   }
   // Where a double would round a whole number, the range widens.
-  if (std::abs(range.low) >= largest_exact)
+  if (std::abs(range.low) >= largest_exact) {
     range.low = range.low > 0 ? largest_exact / 2 : -HUGE_VAL;
-  if (std::abs(range.high) >= largest_exact)
+  }
+  if (std::abs(range.high) >= largest_exact) {
     range.high = range.high < 0 ? -largest_exact / 2 : HUGE_VAL;
+  }
   return range;
 }
 

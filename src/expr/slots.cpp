@@ -50,8 +50,9 @@ class Shortcut {
     Code left = of(node.children[0]);
     for (std::size_t link = 0; link < node.comparisons.size(); ++link) {
       const Code right = of(node.children[link + 1]);
-      if (!is_integer(left) || !is_integer(right) || is_membership(node.comparisons[link]))
+      if (!is_integer(left) || !is_integer(right) || is_membership(node.comparisons[link])) {
         return unknown;
+      }
       if (!stand_in_order(node.comparisons[link], left, right)) return code_of_false;
       left = right;
     }
@@ -96,8 +97,9 @@ Code Slots::encode(const Value& value) {
 }
 
 std::optional<bool> Slots::decide(const Piece& check) {
-  if (const Code code = Shortcut(codes_.data()).of(check.syntax.root); is_plain(code))
+  if (const Code code = Shortcut(codes_.data()).of(check.syntax.root); is_plain(code)) {
     return is_true(code);
+  }
   const std::optional<Value> value = evaluate_in_full(check);
   return value ? std::optional(value->truthy()) : std::nullopt;
 }

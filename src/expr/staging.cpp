@@ -89,10 +89,12 @@ class Stager {
   // Literals become slots too. `original` outlives the node, which is a copy of it.
   void rename(Node& node, const Node& original, std::span<const std::size_t> slots) {
     if (node.kind == Node::Kind::name) node.slot = slots[node.slot];
-    if (node.kind == Node::Kind::literal)
+    if (node.kind == Node::Kind::literal) {
       node = {.kind = Node::Kind::name, .slot = add_slot(&original.value, 0)};
-    for (std::size_t at = 0; at < node.children.size(); ++at)
+    }
+    for (std::size_t at = 0; at < node.children.size(); ++at) {
       rename(node.children[at], original.children[at], slots);
+    }
   }
 
   std::size_t loop_of(const Node& node) const {
@@ -105,8 +107,9 @@ class Stager {
     Piece piece{.syntax = {.root = std::move(root), .loop_variables = loop_variables_},
                 .target = target};
     hoist(piece.syntax.root, loop, true, piece.reads);
-    for (const std::size_t slot : piece.reads)
+    for (const std::size_t slot : piece.reads) {
       lives_[slot].last_read = std::max(lives_[slot].last_read, loop);
+    }
     return piece;
   }
 

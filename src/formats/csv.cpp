@@ -47,11 +47,13 @@ class TableReader {
     RecordingBuilder builder;
     for (std::size_t row = 0; reader_.next(cells_); ++row) {
       while (cells_.size() > header.size() && cells_.back().empty()) cells_.pop_back();
-      if (cells_.size() != header.size())
+      if (cells_.size() != header.size()) {
         fail(formatted("has {}, and the header has {}", counted(cells_.size(), "cell"),
                        header.size()));
-      for (std::size_t at = 0; at < parameters_.size(); ++at)
+      }
+      for (std::size_t at = 0; at < parameters_.size(); ++at) {
         parameters_[at].value = value_of(cells_[parameter_cells_[at]]);
+      }
       builder.add(cell(kernel_column), parameters_,
                   {.row = row,
                    .time = time(),
@@ -70,8 +72,10 @@ class TableReader {
       std::string name = cells_[at];
       if (name.empty()) continue;  // A data frame's index, or a margin.
       const std::size_t own = own_column(name);
-      if (std::ranges::count(cells_, name) > 1 || (own < own_columns.size() && own_cells_.at(own)))
+      if (std::ranges::count(cells_, name) > 1 ||
+          (own < own_columns.size() && own_cells_.at(own))) {
         fail(formatted("two columns are called '{}'", printable(name, 100)));
+      }
       if (own < own_columns.size()) {
         own_cells_.at(own) = at;
         continue;
@@ -84,8 +88,9 @@ class TableReader {
       parameters_.push_back({.name = name, .value = Value()});
       parameter_cells_.push_back(at);
     }
-    if (parameters_.size() > max_recipe_items)
+    if (parameters_.size() > max_recipe_items) {
       fail(formatted("there may be at most {} parameters", max_recipe_items));
+    }
   }
 
   std::string cell(Column column) const {
@@ -115,15 +120,17 @@ class TableReader {
   std::optional<Milliseconds> time() const {
     const std::string status = lowercase(cell(status_column));
     if (!status.empty() && status != "ok") {
-      if (find_outcome(status) || status == "compile_failed" || status == "runtime_failed")
+      if (find_outcome(status) || status == "compile_failed" || status == "runtime_failed") {
         return std::nullopt;
+      }
       fail(formatted(
           "the status '{}' is not ok, compile_failed, runtime_failed or one of our outcomes",
           printable(status, 60)));
     }
     const std::optional<Milliseconds> time = duration(time_column);
-    if (time ? time->count() == 0 : status == "ok")
+    if (time ? time->count() == 0 : status == "ok") {
       fail("a trial that did not fail needs a time_ms above zero");
+    }
     return time;
   }
 

@@ -20,8 +20,9 @@ std::string CsvReader::read_cell() {
   rest_.remove_prefix(std::min(rest_.find_first_not_of(' '), rest_.size()));
   for (bool is_first = true; rest_.starts_with('"'); is_first = false) {
     const std::size_t close = rest_.find('"', 1);
-    if (close == std::string_view::npos)
+    if (close == std::string_view::npos) {
       throw InputError(where_, "a quote is opened and never closed");
+    }
     cell.append(is_first ? "" : "\"").append(rest_.substr(1, close - 1));
     rest_.remove_prefix(close + 1);
   }
@@ -41,8 +42,9 @@ bool CsvReader::next(std::vector<std::string>& cells) {
     where_.line = line_;
     cells.assign(1, read_cell());
     while (rest_.starts_with(separator_)) {
-      if (cells.size() == most_cells)
+      if (cells.size() == most_cells) {
         throw InputError(where_, formatted("a row may have at most {} cells", most_cells));
+      }
       rest_.remove_prefix(1);
       cells.push_back(read_cell());
     }

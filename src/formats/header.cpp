@@ -31,8 +31,9 @@ bool is_plain_words(std::string_view text) {
 void write_header(std::ostream& out, const StoredProblem& problem, const Trial& winner,
                   const std::string& prefix) {
   const auto define = [&](const std::string& name, const std::string& text) {
-    if (!is_identifier(prefix + name))
+    if (!is_identifier(prefix + name)) {
       throw InputError(formatted("'{}' cannot name a macro", printable(prefix + name, 100)));
+    }
     out << formatted("#define {}{} {}\n", prefix, name, text);
   };
   out << (problem.is_verified
@@ -49,8 +50,10 @@ void write_header(std::ostream& out, const StoredProblem& problem, const Trial& 
     const std::string text = c_spelling(value);
     define(name, value.is_number() || is_plain_words(text) ? text : string_literal(text));
     const std::string flag = formatted("{}_{}", name, text);
-    if (is_identifier(text) && std::ranges::count(winner.parameters, flag, &NamedValue::name) == 0)
+    if (is_identifier(text) &&
+        std::ranges::count(winner.parameters, flag, &NamedValue::name) == 0) {
       define(flag, "1");
+    }
   }
 }
 

@@ -40,9 +40,10 @@ Recording read_store(Store& store, const ProblemQuery& query, const Location& wh
                      .time = trial.is_ok() ? std::optional(trial.time()) : std::nullopt,
                      .compile_time = trial.compile_time,
                      .measure_time = trial.measure_time});
-    if (!fits)
+    if (!fits) {
       throw InputError(
           where, formatted("the trials of kernel '{}' have differing parameters", trial.kernel));
+    }
   }
   return std::move(builder).finish(where);
 }
@@ -61,8 +62,9 @@ Recording read_recording(const Path& path, const ProblemQuery& query) {
     Store store = Store::from_image(path, std::move(bytes));
     return read_store(store, query, where);
   }
-  if (!query.is_empty())
+  if (!query.is_empty()) {
     throw InputError(where, "is not a store, so it has no problems to choose between");
+  }
   std::string_view text = bytes;
   if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
   return trimmed(text).starts_with('{') ? read_t4(text, where.file) : read_csv(text, where.file);

@@ -33,12 +33,14 @@ std::optional<Number> number_spelled(std::string_view text) {
 
 Space Recording::space() const {
   std::vector<std::vector<Positions>> listed(kernels.size());
-  for (const RecordedTrial& trial : trials)
+  for (const RecordedTrial& trial : trials) {
     listed[trial.point.kernel].push_back(trial.point.positions);
+  }
   std::vector<KernelSpace> parts;
   parts.reserve(kernels.size());
-  for (std::size_t at = 0; at < kernels.size(); ++at)
+  for (std::size_t at = 0; at < kernels.size(); ++at) {
     parts.emplace_back(axes[at], std::move(listed[at]));
+  }
   return {kernels, std::move(parts)};
 }
 
@@ -58,8 +60,9 @@ bool RecordingBuilder::add(const std::string& kernel, std::span<const NamedValue
   trial.point = {.kernel = number, .positions = Positions(axes.size())};
   for (std::size_t axis = 0; axis < axes.size(); ++axis) {
     auto parameter = parameters.begin() + static_cast<std::ptrdiff_t>(axis);
-    if (parameter->name != axes[axis].name)
+    if (parameter->name != axes[axis].name) {
       parameter = std::ranges::find(parameters, axes[axis].name, &NamedValue::name);
+    }
     if (parameter == parameters.end()) return false;
     const auto [position, is_new_value] =
         positions[axis].try_emplace(parameter->value.repr(), axes[axis].values.size());
@@ -88,8 +91,9 @@ Recording RecordingBuilder::finish(const Location& file) && {
   for (RecordedTrial& trial : recording.trials) {
     auto& [kernel, positions] = trial.point;
     kernel = kernel_moves[kernel];
-    for (std::size_t axis = 0; axis < positions.size(); ++axis)
+    for (std::size_t axis = 0; axis < positions.size(); ++axis) {
       positions[axis] = moves[kernel][axis][positions[axis]];
+    }
   }
   return recording;
 }

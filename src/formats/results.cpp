@@ -32,8 +32,9 @@ Results::Results(Store& store, StoredProblem problem, std::span<const std::strin
       throw InputError({.file = "--kernel"}, unknown_name("kernel", kernel, known));
     }
   }
-  if (ids_.empty())
+  if (ids_.empty()) {
     throw InputError({.file = store.path().string()}, "holds no trials of this problem");
+  }
 }
 
 void Results::for_each(const std::function<void(const Trial&)>& visit) const {

@@ -16,8 +16,9 @@ Value value_of(const JsonField& field) {
 
 double amount_in(const JsonField& field) {
   const Value value = value_of(field);
-  if (!value.is_number() || value.real() < 0)
+  if (!value.is_number() || value.real() < 0) {
     field.fail(formatted("{} is not a time", printable(value.repr(), 60)));
+  }
   return value.real();
 }
 
@@ -38,8 +39,9 @@ class T4Reader {
     const std::string invalidity = result.at("invalidity").string();
     if (invalidity == "constraints") return;
     const std::vector<std::string> known{"correct", "compile", "runtime", "correctness", "timeout"};
-    if (std::ranges::count(known, invalidity) == 0)
+    if (std::ranges::count(known, invalidity) == 0) {
       result.at("invalidity").fail(unknown_name("value", invalidity, known));
+    }
 
     RecordedTrial trial{.row = row};
     const std::optional<JsonField> times = result.find("times");
@@ -50,18 +52,21 @@ class T4Reader {
       }
       trial.measure_time = Milliseconds(std::accumulate(runtimes.begin(), runtimes.end(), 0.0));
       for (const char* key : {"compilation", "compilation_time"}) {
-        if (const auto field = times->find(key))
+        if (const auto field = times->find(key)) {
           trial.compile_time = Milliseconds(amount_in(*field));
+        }
       }
     }
     if (invalidity == "correct") {
       trial.time = measured_time(result);
       if (!trial.time && !runtimes.empty()) trial.time = trial.measure_time / runtimes.size();
-      if (trial.time.value_or(Milliseconds(0)).count() <= 0)
+      if (trial.time.value_or(Milliseconds(0)).count() <= 0) {
         result.fail("is correct, but has no time above zero");
+      }
     }
-    if (const auto whole = times ? times->find("benchmark") : std::nullopt)
+    if (const auto whole = times ? times->find("benchmark") : std::nullopt) {
       trial.measure_time = Milliseconds(amount_in(*whole));
+    }
 
     std::vector<NamedValue> parameters;
     for (const auto& [name, value] : result.at("configuration").entries(max_recipe_items)) {

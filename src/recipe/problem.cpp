@@ -193,8 +193,9 @@ std::vector<Value> values_of(const Parameter& parameter, const Scope& scope) {
   }
   const std::vector<std::uint32_t> order = sorted_positions(values);
   std::vector<bool> is_repeat(values.size());
-  for (std::size_t at = 1; at < order.size(); ++at)
+  for (std::size_t at = 1; at < order.size(); ++at) {
     is_repeat[order[at]] = !precedes(values[order[at - 1]], values[order[at]]);
+  }
   std::erase_if(values, [&](const Value& value) { return is_repeat[&value - values.data()]; });
   return values;
 }

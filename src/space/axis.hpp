@@ -14,8 +14,9 @@ struct Axis {
 inline std::vector<NamedValue> values_at(std::span<const Axis> axes, const Positions& positions) {
   std::vector<NamedValue> parameters;
   parameters.reserve(axes.size());
-  for (const auto& [name, values] : axes)
+  for (const auto& [name, values] : axes) {
     parameters.push_back({.name = name, .value = values[positions[parameters.size()]]});
+  }
   return parameters;
 }
 

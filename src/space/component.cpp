@@ -67,8 +67,9 @@ bool Component::estimate() {
     if (!objection) ++hits;
   }
   const Exact rows_per_draw = rows_.size() / static_cast<Exact>(draws);
-  for (std::size_t at = 0; at < removed_.size(); ++at)
+  for (std::size_t at = 0; at < removed_.size(); ++at) {
     removed_[at] += objections[at] * rows_per_draw;
+  }
   size_ = std::round(static_cast<Exact>(hits) * rows_per_draw);
   return hits >= fewest_hits;
 }

@@ -17,8 +17,9 @@ class Connector {
     for (std::size_t index = 0; index < constraints.size(); ++index) {
       for (const std::string& name : constraints[index].names()) {
         const auto axis = std::ranges::find(axes, name, &Axis::name);
-        if (axis != axes.end() && axis->values.size() > 1)
+        if (axis != axes.end() && axis->values.size() > 1) {
           waiting_for_[index].push_back(axis - axes.begin());
+        }
       }
       if (waiting_for_[index].empty()) components_.front().constraints.push_back(index);
     }

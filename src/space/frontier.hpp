@@ -63,8 +63,9 @@ class Frontier {
   template <class CodeAt>
   std::size_t bucket_of(CodeAt code_at) const {
     std::uint64_t hash = 0;
-    for (std::size_t at = 0; at < carried_.size(); ++at)
+    for (std::size_t at = 0; at < carried_.size(); ++at) {
       hash = (hash + code_at(at)) * 0x9e3779b97f4a7c15;
+    }
     return scramble(hash) & (table_.size() - 1);
   }
 

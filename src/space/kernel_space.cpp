@@ -109,8 +109,9 @@ Positions KernelSpace::numbered(std::uint64_t index) const {
 
 Positions KernelSpace::defaults() const {
   Positions positions(axes_.size());
-  for (const Factor& factor : factors_)
+  for (const Factor& factor : factors_) {
     factor.place(factor.component.nearest_to_defaults(), positions);
+  }
   return positions;
 }
 

@@ -16,8 +16,9 @@ Sieve::Sieve(std::span<const Axis* const> axes, std::span<const Expression> cons
     std::vector<Source>& sources = sources_.emplace_back();
     for (const std::string& name : constraint.names()) {
       Source& source = by_name[name];
-      if (!source.values)
+      if (!source.values) {
         source.values = std::make_shared<std::vector<Value>>(1, *scope.find(name));
+      }
       sources.push_back(source);
     }
   }

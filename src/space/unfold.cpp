@@ -50,8 +50,9 @@ class Unfolder {
     if (passes(staging_.loops.front(), rows_below_)) frontier.arrive(slots_, 1);
     while (layers_.size() < axes_.size() && frontier.size() > 0) {
       const std::size_t values = axes_[layers_.size()]->values.size();
-      if (steps_ + frontier.living() * values > effort_.steps || !add_layer(frontier))
+      if (steps_ + frontier.living() * values > effort_.steps || !add_layer(frontier)) {
         return give_up();
+      }
     }
     for (std::uint32_t node = 0; node < frontier.size(); ++node) {
       frontier.load(node, slots_);
@@ -89,8 +90,9 @@ class Unfolder {
       const std::size_t known = next.size();
       const std::uint32_t target = next.arrive(slots_, frontier.paths_to(node));
       if (target == known) {
-        if (const auto constraint = bounds_.doomed_after(depth + 1))
+        if (const auto constraint = bounds_.doomed_after(depth + 1)) {
           next.condemn(target, *constraint);
+        }
       }
       if (const auto constraint = next.doom_of(target)) {
         result_.removed[*constraint] += rows;

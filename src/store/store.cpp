@@ -77,8 +77,9 @@ Store::Store(const Path& name, std::string image) : database_(name, std::move(im
 
 Store Store::open_existing(const Path& path) {
   require_readable_file(path);
-  if (!is_database(try_read_file(path, 64).value_or("")))
+  if (!is_database(try_read_file(path, 64).value_or(""))) {
     throw InputError({.file = path.string()}, "is not a store");
+  }
   return Store(path);
 }
 

@@ -56,8 +56,9 @@ Digest identify_search(const Space& space, Drafter& drafter, const std::string& 
     const KernelSpace& part = space.parts()[at];
     if (part.size() == 0) continue;
     hasher.add(drafter.draft(space.at({.kernel = at, .positions = part.defaults()})).digest);
-    for (const Expression& constraint : space.kernels()[at].constraints)
+    for (const Expression& constraint : space.kernels()[at].constraints) {
       hasher.add(constraint.text());
+    }
     for (const std::vector<std::string>& group : space.kernels()[at].groups) hasher.add(group);
     for (const Axis& axis : part.axes()) {
       for (const Value& value : axis.values) hasher.add(value.repr());

@@ -36,8 +36,9 @@ void Ledger::record_outputs(const Workload& workload, const Baseline& baseline) 
 void Ledger::record_winner(const Trial& trial) {
   // With no standing winner, the fastest of all the trials counts.
   const std::optional<std::int64_t> standing = store_->winner(problem_);
-  if (!is_narrowed_ || (standing && trial.time() <= store_->load(*standing).time()))
+  if (!is_narrowed_ || (standing && trial.time() <= store_->load(*standing).time())) {
     store_->set_winner(problem_, trial.id);
+  }
 }
 
 bool Ledger::is_as_it_was(const Trial& trial, const Configuration& configuration,

@@ -31,8 +31,9 @@ void Pipeline::fill(std::optional<std::uint64_t> trials_left) {
 std::optional<Pending> Pipeline::take_ready(bool awaits_default) {
   const auto ready = std::ranges::find_if(pending_, &Build::is_ready, &Pending::build);
   if (ready == pending_.end()) return std::nullopt;
-  if (awaits_default && pending_.front().point == default_point_ && ready != pending_.begin())
+  if (awaits_default && pending_.front().point == default_point_ && ready != pending_.begin()) {
     return std::nullopt;
+  }
   Pending taken = std::move(*ready);
   pending_.erase(ready);
   return taken;

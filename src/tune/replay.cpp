@@ -44,14 +44,16 @@ ReplayedRun Replay::run(SearchOptions options, StopCondition& stop, std::size_t 
                          .clock = now + recorded->compile_time,
                          .proposal = stopwatch.elapsed()});
     }
-    if (pending.empty())
+    if (pending.empty()) {
       return {.trials = std::move(run.trials),
               .best = run.best,
               .stopped_by = strategy->why_finished()};
+    }
     const auto next = std::ranges::min_element(pending, {}, &ReplayedTrial::clock);
     now = next->clock = std::max(now, next->clock) + next->recorded->measure_time;
-    if (time_limit && now > *time_limit)
+    if (time_limit && now > *time_limit) {
       return {.trials = std::move(run.trials), .best = run.best, .stopped_by = "time"};
+    }
 
     const RecordedTrial& recorded = *run.trials.emplace_back(*next).recorded;
     pending.erase(next);

@@ -78,16 +78,18 @@ class Tuner {
     SearchOptions search{
         .strategy = options_.strategy, .seed = options_.seed, .trials = stop_.trials_left()};
     ledger_.find_reusable(problem_, space_, drafter_);
-    if (options_.starts_warm && search.strategy == "model")
+    if (options_.starts_warm && search.strategy == "model") {
       search.history = find_history(store_, record_, ledger_.problem_id());
+    }
     for (const PastRun& run : search.history) guiding_trials_ += run.size();
     pipeline_.emplace(make_strategy(space_, search), default_point_, workshop_.compilers().jobs(),
                       [this](const Point& point) { return start_build(point); });
     ledger_.reuse(space_, identify_search(space_, drafter_, options_.strategy), options_.retry,
                   [&](const Point& point, const Trial& trial) { report(point, trial); });
     for (const std::string& note :
-         opening_notes(problem_, space_, drafter_, oracle_, ledger_.reused()))
+         opening_notes(problem_, space_, drafter_, oracle_, ledger_.reused())) {
       options_.on_note(note);
+    }
     if (guiding_trials_ > 0) {
       options_.on_note(formatted("Starting warm from {} of other shapes, devices or sources",
                                  counted(guiding_trials_, "trial")));

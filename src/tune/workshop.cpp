@@ -15,8 +15,9 @@ DeviceInfo find_preferred(Workshop& workshop, Backend backend, const DevicePrefe
   if (!wanted.name.empty()) {
     for (const DeviceInfo& device : workshop.inventory(backend).devices) {
       const bool is_named = device.name.find(wanted.name) != std::string::npos;
-      if (is_named && (backend != Backend::cuda || device.id.index >= wanted.index))
+      if (is_named && (backend != Backend::cuda || device.id.index >= wanted.index)) {
         return workshop.find_device(device.id);
+      }
     }
     throw refuse(formatted("no {} device here is named '{}'", name_of(backend),
                            printable(wanted.name, 100)));
@@ -93,8 +94,9 @@ DeviceInfo Workshop::best_device_for(std::span<const Kernel> kernels) {
 
 DeviceInfo choose_device(Workshop& workshop, const Recipe& recipe, const Selection& selection) {
   if (selection.device) return workshop.find_device(*selection.device);
-  if (recipe.preferences.device)
+  if (recipe.preferences.device) {
     return find_preferred(workshop, recipe.kernels.front().backend, *recipe.preferences.device);
+  }
   return workshop.best_device_for(selected_kernels(recipe, selection));
 }
 

@@ -38,7 +38,7 @@ std::string random_term(Random& random, std::uint64_t axes, int depth) {
                                        "(1 if @ else $)",
                                        "sum([@ * k for k in [1, $]])",
                                        "(str(@) == str($))"};
-  const std::string form = forms[random.below(forms.size())];
+  const std::string& form = forms[random.below(forms.size())];
   const std::string half = replaced(form, "@", random_term(random, axes, depth - 1));
   return replaced(half, "$", random_term(random, axes, depth - 1));
 }

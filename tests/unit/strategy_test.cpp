@@ -65,8 +65,9 @@ TEST(GaussianProcess, LearnsWhichFeatureMattersAndKnowsItsDoubt) {
     process.condition(rows, targets);
     const std::vector<float> means = process.predict_mean(unseen);
     float sum = 0;
-    for (std::size_t at = 0; at < means.size(); ++at)
+    for (std::size_t at = 0; at < means.size(); ++at) {
       sum += std::abs(means[at] - std::sin(4 * unseen[4 * at]));
+    }
     return sum / 50;
   };
   const float untaught = error();

@@ -54,8 +54,9 @@ inline Kernel kernel_with(const std::vector<std::string>& values,
         {.name = std::string("p").append(std::to_string(kernel.parameters.size())),
          .values = {Expression(list, {})}});
   }
-  for (const std::string& constraint : constraints)
+  for (const std::string& constraint : constraints) {
     kernel.constraints.emplace_back(constraint, Location());
+  }
   return kernel;
 }
 

@@ -17,16 +17,20 @@ struct Item {
 
 Item item_of(const JsonField& argument) {
   const JsonField field = argument.at("Type");
-  if (field.string() == "custom")
+  if (field.string() == "custom") {
     return {.lanes = expression_in(argument.at("TypeSize")).integer(Scope())};
+  }
   using enum ElementType;
-  std::map<std::string, Item> items{{"bool", {u8}},    {"int8", {i8}},    {"int16", {i16}},
-                                    {"int32", {i32}},  {"int64", {i64}},  {"uint8", {u8}},
-                                    {"uint16", {u16}}, {"uint32", {u32}}, {"uint64", {u64}}};
+  std::map<std::string, Item> items{{"bool", {.type = u8}}};
+  for (const int bytes : {1, 2, 4, 8}) {
+    items[formatted("int{}", 8 * bytes)] = {.type = *find_element_type('i', bytes)};
+    items[formatted("uint{}", 8 * bytes)] = {.type = *find_element_type('u', bytes)};
+  }
   for (const auto& [name, type] : {std::pair("half", f16), {"float", f32}, {"double", f64}}) {
     items[name] = {.type = type};
-    for (const int lanes : {2, 4, 8, 16})
+    for (const int lanes : {2, 4, 8, 16}) {
       items[name + std::to_string(lanes)] = {.type = type, .lanes = lanes};
+    }
   }
   std::vector<std::string> names;
   names.reserve(items.size());
@@ -63,11 +67,13 @@ std::optional<StatedTolerance> tolerance_of(const JsonField& reference, const Bu
       method ? word_in(*method, {"SideBySideComparison", "SideBySideRelativeComparison",
                                  "AbsoluteDifference"})
              : 0;
-  if (!is_float(*find_element_type(target.spec.type.evaluate(Scope()).string())))
+  if (!is_float(*find_element_type(target.spec.type.evaluate(Scope()).string()))) {
     return std::nullopt;
-  if (kind == 2)
+  }
+  if (kind == 2) {
     refuse(*method, "AbsoluteDifference, a bound on the sum of all errors,",
            "use SideBySideComparison");
+  }
   const double bound = threshold ? threshold->number() : 1e-4;
   if (bound < 0) threshold->fail("a threshold cannot be negative");
   return StatedTolerance{.where = reference.where(),
@@ -101,15 +107,18 @@ class ArgumentReader {
   void add_reference(const JsonField& reference) {
     const JsonField target = reference.at("TargetName");
     const auto found = std::ranges::find(given_names_, target.string());
-    if (found == given_names_.end())
+    if (found == given_names_.end()) {
       target.fail(unknown_name("vector", target.string(), given_names_));
+    }
     Buffer& buffer = recipe_.buffers[found - given_names_.begin()];
-    if (!PlannedBuffer{.access = buffer.spec.access}.is_output())
+    if (!PlannedBuffer{.access = buffer.spec.access}.is_output()) {
       target.fail("this vector is ReadOnly or no Output, so it holds no result");
+    }
     if (buffer.contents.expected) target.fail("this vector already has a reference");
     const Fill fill = fill_of(reference);
-    if (fill == Fill::random)
+    if (fill == Fill::random) {
       refuse(reference.at("FillType"), "a random reference", "use a Generator or BinaryRaw");
+    }
     buffer.contents.expected = fill == Fill::file
                                    ? KnownAnswer(file_in(reference.at("DataSource"), recipe_))
                                    : KnownAnswer(formula_of(reference));
@@ -155,20 +164,24 @@ class ArgumentReader {
                    .type = {Value(name_of(item.type)), argument.where()},
                    .shape = {count},
                    .access = access};
-    if (access == Access::read || access == Access::readwrite)
+    if (access == Access::read || access == Access::readwrite) {
       buffer.contents = contents_of(argument, item);
-    if (access == Access::scratch && argument.find("FillValue"))
+    }
+    if (access == Access::scratch && argument.find("FillValue")) {
       buffer.spec.clear = formula_of(argument);
+    }
     if (!is_symbol) {
       stage_.arguments.push_back(
           {.kind = ArgumentSpec::Kind::buffer, .expression = {name, argument.where()}});
     }
     const auto memory = argument.find("MemType");
-    if (memory && memory->string() == "Texture")
+    if (memory && memory->string() == "Texture") {
       refuse(*memory, "texture memory", "pass a plain vector");
+    }
     const bool is_cuda = kernel_.backend == Backend::cuda;
-    if (is_symbol && !is_cuda)
+    if (is_symbol && !is_cuda) {
       refuse(argument.at("MemoryType"), "a symbol in OpenCL", "pass a vector");
+    }
     if (is_symbol || (memory && word_in(*memory, {"Constant", "Global"}) == 0 && is_cuda)) {
       stage_.symbols[argument.at("Name").string()] = name;
     }
@@ -194,8 +207,9 @@ class ArgumentReader {
     std::size_t kind = may_be_result ? 2 : 0;
     if (field) kind = word_in(*field, {"ReadOnly", "WriteOnly", "ReadWrite"});
     if (is_symbol || (kind == 0 && !(output && output->literal().truthy()))) return Access::read;
-    if (output && !output->literal().truthy() && fill_of(argument) == Fill::constant)
+    if (output && !output->literal().truthy() && fill_of(argument) == Fill::constant) {
       return Access::scratch;
+    }
     const bool has_fill = argument.find("FillValue") || fill_of(argument) != Fill::constant;
     return kind == 1 && !has_fill ? Access::write : Access::readwrite;
   }
@@ -206,8 +220,9 @@ class ArgumentReader {
     const Expression size = expression_in(argument.at("Size"));
     Scope scope(&shape_);
     for (const Parameter& parameter : kernel_.parameters) {
-      if (size.mentions(parameter.name))
+      if (size.mentions(parameter.name)) {
         scope.set(parameter.name, Value(values_of(parameter, shape_)));
+      }
     }
     return size.integer(scope);
   }
@@ -241,8 +256,9 @@ class ArgumentReader {
 
 void read_arguments(const JsonField& specification, Recipe& recipe, Kernel& kernel) {
   ArgumentReader reader(specification, recipe, kernel);
-  for (const JsonField& argument : specification.items_of("Arguments", max_recipe_items))
+  for (const JsonField& argument : specification.items_of("Arguments", max_recipe_items)) {
     reader.add(argument);
+  }
   for (const JsonField& reference :
        specification.items_of("ReferenceArguments", max_recipe_items)) {
     reader.add_reference(reference);

@@ -64,8 +64,9 @@ void require_one_grid(const JsonField& specification, const StageSpec& stage, co
   const auto sizes = one_or_more(specification.find("ProblemSize"));
   if (sizes.empty() || has_divisors(specification)) return;
   Scope scope = shape_of(recipe);
-  for (const Parameter& parameter : kernel.parameters)
+  for (const Parameter& parameter : kernel.parameters) {
     scope.set(parameter.name, values_of(parameter, scope).front());
+  }
   for (std::size_t axis = 0; axis < stage.grid.size(); ++axis) {
     const Expression covering =
         axis < sizes.size() ? blocks_to_cover(expression_in(sizes[axis]), {stage.block[axis]})
@@ -82,8 +83,9 @@ void require_one_grid(const JsonField& specification, const StageSpec& stage, co
 // Kernel Tuner defines these for every kernel.
 void add_kernel_tuner_macros(const StageSpec& stage, Kernel& kernel) {
   const auto define = [&](const std::string& name, const Expression& value) {
-    if (std::ranges::count(kernel.parameters, name, &Parameter::name) == 0)
+    if (std::ranges::count(kernel.parameters, name, &Parameter::name) == 0) {
       kernel.defines[name] = value;
+    }
   };
   define("kernel_tuner", one());
   for (std::size_t axis = 0; axis < stage.grid.size(); ++axis) {
@@ -134,13 +136,15 @@ void read_launch(const JsonField& specification, const Recipe& recipe, Kernel& k
   }
   for (const JsonField& item : specification.items_of("CompilerOptions", max_recipe_items)) {
     // KTT joins them with spaces, so one item may hold several.
-    for (const std::string& option : split(item.string(), ' '))
+    for (const std::string& option : split(item.string(), ' ')) {
       kernel.options.push_back(verbatim(option, item));
+    }
   }
   if (is_for_kernel_tuner(specification)) add_kernel_tuner_macros(stage.spec, kernel);
   for (const Parameter& parameter : kernel.parameters) {
-    if (parameter.name.find("loop_unroll_factor") != std::string::npos)
+    if (parameter.name.find("loop_unroll_factor") != std::string::npos) {
       kernel.unroll_factors.push_back(parameter.name);
+    }
   }
   kernel.stages.push_back(std::move(stage));
 }

@@ -38,10 +38,12 @@ void add_budget(Budget kind, const JsonField& field, Preferences& preferences) {
                             : field.number();
   if (!(amount > 0)) field.fail("a budget must be above zero");
   if (kind == Budget::fraction && amount > 1) field.fail("a fraction is at most 1");
-  if (kind == Budget::count && amount != std::floor(amount))
+  if (kind == Budget::count && amount != std::floor(amount)) {
     field.fail("a count must be a whole number");
-  if (kind == Budget::count)
+  }
+  if (kind == Budget::count) {
     tighten(preferences.trials, static_cast<std::uint64_t>(std::min(amount, 0x1p63)));
+  }
   if (kind == Budget::fraction) tighten(preferences.fraction, amount);
   if (kind == Budget::duration) tighten(preferences.time, Seconds(amount));
 }

@@ -88,8 +88,9 @@ void refuse(const JsonField& field, std::string_view feature, std::string_view i
 DataFile file_in(const JsonField& field, const Recipe& recipe) {
   const Path folder = std::filesystem::absolute(recipe.path).parent_path();
   for (const Path& root : {folder, std::filesystem::current_path(), folder / ".."}) {
-    if (is_readable_file(root / field.string()))
+    if (is_readable_file(root / field.string())) {
       return {.where = field.where(), .path = root / field.string()};
+    }
   }
   field.fail(formatted("no such file, or it cannot be read: '{}' (paths are relative to this file)",
                        printable(field.string(), 200)));

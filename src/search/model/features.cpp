@@ -33,8 +33,9 @@ float span_of(const std::vector<float>& entries) {
 std::vector<float> ranks_of(std::span<const Value> values) {
   const std::vector<std::uint32_t> order = sorted_positions(values);
   std::vector<float> ranks(values.size());
-  for (std::size_t rank = 0; rank < order.size(); ++rank)
+  for (std::size_t rank = 0; rank < order.size(); ++rank) {
     ranks[order[rank]] = static_cast<float>(rank);
+  }
   return ranks;
 }
 
@@ -153,8 +154,9 @@ void Features::append_row(const Positions& positions, std::vector<float>& rows) 
     const std::uint64_t bits =
         is_one_hot ? std::uint64_t{1} << positions[axis] : scramble(positions[axis] + 1);
     const float height = std::sqrt(is_one_hot ? 0.5F : 2.0F / code_width);
-    for (std::size_t bit = 0; bit < width; ++bit)
+    for (std::size_t bit = 0; bit < width; ++bit) {
       rows.push_back((bits >> bit & 1) == 0 ? 0 : height);
+    }
   }
   for (const Product& product : products_) rows.push_back(value_of(product, positions));
 

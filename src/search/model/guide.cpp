@@ -15,8 +15,9 @@ Guide::Guide(std::span<const Precedent> precedents, const KernelSpace& space,
     const auto& [positions, speed] = precedents[at];
     features.append_row(positions, rows);
     speeds.push_back(speed);
-    if (auto valid = space.snap(positions); valid && speed > 0)
+    if (auto valid = space.snap(positions); valid && speed > 0) {
       favourites_.push_back(std::move(*valid));
+    }
   }
   const std::vector<std::vector<float>> targets{scores_of(speeds, settings)};
   process_.adapt(rows, targets.front(), steps, random);

@@ -72,12 +72,15 @@ class ModelSearch final : public Strategy {
       }
       std::vector<Positions> taken = pending_of(kernel);
       if (!scout || !(is_forced ? observations.size() < 2
-                                : scout->is_opening(observations.size() + taken.size())))
+                                : scout->is_opening(observations.size() + taken.size()))) {
         continue;
-      for (const Observation& observation : observations)
+      }
+      for (const Observation& observation : observations) {
         taken.push_back(observation.point.positions);
-      if (auto positions = scout->open(taken))
+      }
+      if (auto positions = scout->open(taken)) {
         return Point{.kernel = kernel, .positions = std::move(*positions)};
+      }
     }
     return std::nullopt;
   }
@@ -88,8 +91,9 @@ class ModelSearch final : public Strategy {
       const auto& [scout, observations, fastest_first] = kernels_[kernel];
       if (observations.empty()) continue;
       std::vector<Positions> taken = pending_of(kernel);
-      for (const Observation& observation : observations)
+      for (const Observation& observation : observations) {
         taken.push_back(observation.point.positions);
+      }
       const Positions& best = observations[fastest_first.front()].point.positions;
       if (auto positions =
               neighbour_with_new_value(best, taken, space().parts()[kernel], random())) {

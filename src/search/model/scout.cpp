@@ -41,8 +41,9 @@ bool Scout::is_opening(std::size_t taken) const {
 std::optional<Positions> Scout::open(std::span<const Positions> taken) {
   std::optional<Prospect> best;
   const auto offer = [&](const Positions& positions, float promise) {
-    if ((!best || promise > best->promise) && !is_taken_(positions))
+    if ((!best || promise > best->promise) && !is_taken_(positions)) {
       best = {.positions = positions, .promise = promise};
+    }
   };
   float rank = 0;
   for (const Positions& favourite : surrogate_.favourites()) {
@@ -68,8 +69,9 @@ std::optional<Prospect> Scout::search(const Evidence& evidence, std::size_t draw
   }
   for (Prospect& prospect : earlier) consider(std::move(prospect.positions));
   const std::span<const Positions> favourites = surrogate_.favourites();
-  for (const Positions& favourite : favourites.first(std::min(favourites.size(), prospects_kept)))
+  for (const Positions& favourite : favourites.first(std::min(favourites.size(), prospects_kept))) {
     consider(favourite);
+  }
   for (std::size_t at = 0; at < std::min<std::size_t>(3, evidence.observations.size()); ++at) {
     consider_neighbours(evidence.observations[at]->point.positions);
   }
@@ -91,8 +93,9 @@ std::optional<Prospect> Scout::search(const Evidence& evidence, std::size_t draw
 
 void Scout::consider(Positions positions) {
   Point point{.positions = std::move(positions)};
-  if (considered_.insert(key_of(point)).second && !is_taken_(point.positions))
+  if (considered_.insert(key_of(point)).second && !is_taken_(point.positions)) {
     unappraised_.push_back(std::move(point.positions));
+  }
 }
 
 void Scout::consider_neighbours(const Positions& centre) {

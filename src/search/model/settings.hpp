@@ -1,4 +1,4 @@
-// The model's settings. bench/search_settings.py chooses them with a kernel family left out.
+// The model's settings. bench/search_settings.py tries others, with a kernel family left out.
 #pragma once
 
 namespace burnish {

@@ -54,8 +54,9 @@ Surrogate::Surrogate(const Space& space, std::size_t kernel, const SearchOptions
       features_(space.parts()[kernel], settings_),
       process_(features_.layout()) {
   const std::vector<Precedent> precedents = precedents_for(space, kernel, options.history);
-  if (!precedents.empty())
+  if (!precedents.empty()) {
     guide_.emplace(precedents, space.parts()[kernel], features_, settings_, random);
+  }
 }
 
 std::span<const Positions> Surrogate::favourites() const {
