@@ -88,12 +88,14 @@ void print(const Kernel& kernel, const KernelSpace& part) {
 int run_space(const SpaceFlags& flags, Output output) {
   const std::uint64_t wanted = parse_count("--samples", flags.samples, 0, max_list_length);
   const std::uint64_t seed = parse_count("--seed", flags.seed, 0);
+  const Stopwatch reading;
   const Recipe recipe = read_recipe(flags.problem.recipe, Purpose::count);
+  const Milliseconds reading_time = reading.elapsed();
   const Selection selection = selection_of(flags.problem);
   const Problem problem = make_problem(recipe, selection, device_for(recipe, selection));
   const Stopwatch stopwatch;
   const Space space(problem.kernels, problem.scope());
-  const Milliseconds build_time = stopwatch.elapsed();
+  const Milliseconds build_time = reading_time + stopwatch.elapsed();
 
   std::vector<Configuration> samples;
   Walk walk(space, seed);

@@ -48,7 +48,7 @@ class T4Reader {
     std::vector<double> runtimes;
     if (times) {
       for (const JsonField& item : times->items_of("runtimes", max_list_length)) {
-        if (item.is_number()) runtimes.push_back(item.number());
+        runtimes.push_back(amount_in(item));
       }
       trial.measure_time = Milliseconds(std::accumulate(runtimes.begin(), runtimes.end(), 0.0));
       for (const char* key : {"compilation", "compilation_time"}) {

@@ -18,7 +18,9 @@ Strategy::Strategy(const Space& space, std::optional<std::uint64_t> seed)
 
 std::optional<Point> Strategy::ask() {
   std::optional<Point> point = propose();
-  if (point) expect(*point);
+  if (!point) return std::nullopt;
+  if (learns()) met_.insert(key_of(*point));
+  pending_.push_back(*point);
   return point;
 }
 
@@ -28,8 +30,7 @@ void Strategy::expect(const Point& point) {
 }
 
 void Strategy::tell(const Observation& observation) {
-  met_.insert(key_of(observation.point));
-  std::erase(pending_, observation.point);
+  if (std::erase(pending_, observation.point) == 0) met_.insert(key_of(observation.point));
   learn(observation);
 }
 

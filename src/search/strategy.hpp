@@ -29,7 +29,8 @@ class Strategy : public Pinned {
   void tell(const Observation& observation);
 
   bool has_met(const Point& point) const { return met_.contains(key_of(point)); }
-  // If so, each trial that is asked for early is chosen with less knowledge.
+  // If so, each trial that is asked for early is chosen with less knowledge. If not, it only walks,
+  // which never repeats, so what it asked for is not kept and `has_met` leaves that out.
   virtual bool learns() const { return true; }
   virtual std::string why_finished() const { return "exhausted"; }
 
