@@ -20,6 +20,14 @@ constexpr float guided_trials = 30;
 constexpr float guide_in_expectation = 0.6F;
 constexpr float guided_exploration = 1.4F;
 
+// Each pending trial pushes the next further afield, so with many of them, up to half the proposals
+// stay near the best instead.
+constexpr float refining_exploration = 1;
+bool should_refine(std::size_t pending, Random& random) {
+  const auto count = static_cast<double>(pending);
+  return pending > 0 && random.between(0, 1) < 0.5 * count / (count + 4);
+}
+
 float take_out_mean(std::vector<float>& values) {
   const float mean =
       std::accumulate(values.begin(), values.end(), 0.0F) / static_cast<float>(values.size());
@@ -97,6 +105,10 @@ void Surrogate::update(const Evidence& evidence, Random& random) {
   trust_ = guide_ && freshness > 0.01F
                ? freshness * agreement_of(guide_->scores_of_rows(rows), evidence.scores)
                : 0;
+  exploration_ =
+      should_refine(evidence.pending.size(), random)
+          ? refining_exploration
+          : std::lerp(static_cast<float>(settings_.exploration), guided_exploration, trust_);
   std::ranges::transform(targets[score], expected_scores(tried, rows), targets[score].begin(),
                          std::minus());
   offset_ = take_out_mean(targets[score]);
@@ -112,13 +124,11 @@ void Surrogate::update(const Evidence& evidence, Random& random) {
 std::vector<float> Surrogate::promise_of(std::span<const Positions> candidates) const {
   const std::vector<float> rows = rows_of(candidates);
   const auto [means, deviations] = process_.predict(rows);
-  const float exploration =
-      std::lerp(static_cast<float>(settings_.exploration), guided_exploration, trust_);
   const auto aversion =
       static_cast<float>(oddness_at_first * settings_.roundness / static_cast<double>(trials_));
   std::vector<float> promises = expected_scores(candidates, rows);
   for (std::size_t at = 0; at < promises.size(); ++at) {
-    promises[at] += offset_ + means[score][at] + exploration * deviations[at] -
+    promises[at] += offset_ + means[score][at] + exploration_ * deviations[at] -
                     aversion * features_.oddness(candidates[at]) -
                     price_of_failure * means[failure][at] -
                     (weighs_cost_ ? price_of_log_cost * means[log_cost][at] : 0);

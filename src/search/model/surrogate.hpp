@@ -39,6 +39,7 @@ class Surrogate {
   std::size_t trials_ = 0;
   std::size_t adapted_at_ = 0;
   float trust_ = 0;
+  float exploration_ = 0;
   float offset_ = 0;  // Of the scores from what was expected of them.
 };
 
