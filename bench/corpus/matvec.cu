@@ -1,0 +1,4 @@
+// The OpenCL kernel, compiled as CUDA.
+#include "opencl_on_cuda.cuh"
+// The header has to come first.
+#include "matvec.cl"
