@@ -14,6 +14,7 @@ from typing import Any
 ROOT = Path(__file__).resolve().parent.parent
 BURNISH = os.environ.get("BURNISH", str(ROOT / "build/bin/burnish"))
 CONVOLUTION = ROOT / "examples/convolution"
+CORPUS = ROOT / "bench/corpus"
 
 Parameters = dict[str, int]
 
@@ -65,6 +66,18 @@ def tune(
         if process.returncode != 0:
             raise RuntimeError(f"burnish failed: {output.read_text()[:2000]}")
         return Run(json.loads(output.read_text()), seconds)
+
+
+def run_json(*arguments: object, environment: dict[str, str] | None = None) -> dict[str, Any]:
+    """Whatever the exit status, unless the command refuses its input."""
+    command = [BURNISH, *map(str, arguments), "--json"]
+    finished = subprocess.run(
+        command, capture_output=True, check=False, env=os.environ | (environment or {})
+    )
+    result: dict[str, Any] = json.loads(finished.stdout)
+    if "error" in result:
+        raise RuntimeError(f"burnish failed: {result['error']}")
+    return result
 
 
 def cuda_launch(parameters: Parameters, shape: Shape) -> tuple[int, int]:

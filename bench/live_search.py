@@ -21,6 +21,7 @@ from tuning_rate import PEER_LANGUAGES, SHAPES, SOURCES, copy_example
 
 PEER_STRATEGY = "adaptive_tabu_greywolf"
 PEER_TRIALS = 200
+PEER_SEEDS = 60
 WIDER_BLOCKS = """BLOCK_X = [32, 8, 16, 24, 48, 64, 96, 128, 192, 256]
 BLOCK_Y = [8, 1, 2, 3, 4, 6, 12, 16, 32]
 """
@@ -88,8 +89,14 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("device", choices=SOURCES)
     parser.add_argument("recording", type=Path, help="a T4 file; it is made if it is not there")
-    parser.add_argument("--trials", type=int, nargs="+", default=[32, 48, 64, 96], help="to try")
-    parser.add_argument("--seeds", type=int, default=5, help="live runs at each budget")
+    parser.add_argument(
+        "--parts",
+        type=float,
+        nargs="+",
+        default=[25, 20],
+        help="give Burnish 1/N of the peer's time",
+    )
+    parser.add_argument("--seeds", type=int, default=10, help="live runs at each budget")
     parser.add_argument("--sample", type=int, default=16, help="trials to time the peer on")
     arguments = parser.parse_args()
     shape = SHAPES[arguments.device]
@@ -107,7 +114,7 @@ def main() -> None:
         factor = peer_cost_factor(
             arguments.device, source, shape, arguments.recording, arguments.sample
         )
-        runs = peer_runs(arguments.recording, 20)
+        runs = peer_runs(arguments.recording, PEER_SEEDS)
         goal = statistics.mean(max(share_of(cache, key) for key in run) for run in runs)
         theirs = factor * statistics.mean(
             sum(cache[key]["compile_time"] for key in run) for run in runs
@@ -116,27 +123,31 @@ def main() -> None:
         print(f"{len(cache)} configurations")
         print(f"  Kernel Tuner, {tried:.0f} trials: {goal:.3f} of the optimum in {theirs:.1f} s")
 
-        for trials in arguments.trials:
+        for part in arguments.parts:
             live = [
                 tune(
                     recipe,
-                    [*flags, f"--trials={trials}", f"--seed={seed}"],
-                    Path(name) / f"{trials}-{seed}",
+                    [*flags, f"--time={theirs / part}s", f"--seed={seed}"],
+                    Path(name) / f"{part}-{seed}",
                 )
                 for seed in range(arguments.seeds)
             ]
             # As for the peer: the best that it tried, by the recording.
-            share = statistics.mean(
+            shares = [
                 max(share_of(cache, key_of(trial["parameters"])) for trial in run.result["trials"])
                 for run in live
-            )
+            ]
             ours = statistics.mean(run.seconds for run in live)
+            trials = statistics.mean(len(run.result["trials"]) for run in live)
             print(
-                f"  Burnish, {trials} trials: {share:.3f} in {ours:.1f} s, "
-                f"1/{theirs / ours:.1f} of its time"
+                f"  Burnish, {trials:.0f} trials: {statistics.mean(shares):.3f} in {ours:.1f} s, "
+                f"1/{theirs / ours:.1f} of its time; {shares.count(1)} of {len(live)} found the optimum"
             )
-            if share >= goal:
-                break
+            spent = {
+                step: round(statistics.mean(run.result["spent_ms"][step] for run in live) / 1000, 2)
+                for step in live[0].result["spent_ms"]
+            }
+            print("   ", spent)
 
 
 if __name__ == "__main__":

@@ -1,11 +1,12 @@
-# Every library but SQLite and zlib is used through its headers alone, so the command that we build
-# runs on machines that have none of them. scripts/install-packages names the Debian packages.
+# Every library but SQLite, zlib and OpenSSL is used through its headers alone, so the command runs on
+# machines that have none of them. scripts/install-packages names the Debian packages.
 find_package(SQLite3 REQUIRED)
 find_package(ZLIB REQUIRED)
+find_package(OpenSSL REQUIRED COMPONENTS Crypto)
 find_path(BURNISH_EIGEN_DIR Eigen/Cholesky PATH_SUFFIXES eigen3 REQUIRED)
 
 foreach(header IN ITEMS CL/cl.h CLI/CLI.hpp cereal/cereal.hpp fmt/core.h nlohmann/json.hpp
-                        toml++/toml.h xxhash.h)
+                        stb/stb_image_write.h toml++/toml.h xxhash.h)
   string(MAKE_C_IDENTIFIER "BURNISH_${header}_DIR" folder)
   find_path(${folder} ${header} REQUIRED)
   include_directories(SYSTEM ${${folder}})

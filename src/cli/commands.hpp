@@ -12,12 +12,22 @@ constexpr int exit_success = 0;
 constexpr int exit_measured_failure = 1;
 constexpr int exit_nothing_established = 2;  // Bad input, too.
 
+constexpr const char* default_store = "burnish.db";
+
 struct ProblemFlags {
   std::string recipe;
   std::optional<std::string> device;
   std::vector<std::string> kernels;
   std::vector<std::string> dimensions;
   std::vector<std::string> parameters;
+};
+
+// On one candidate.
+struct LimitFlags {
+  std::optional<std::string> jobs;
+  std::optional<std::string> timeout;
+  std::optional<std::string> compile_timeout;
+  std::optional<std::string> compile_memory;
 };
 
 struct NewFlags {
@@ -33,7 +43,7 @@ struct SpaceFlags {
 
 struct TuneFlags {
   ProblemFlags problem;
-  std::string store = "burnish.db";
+  std::string store = default_store;
   std::optional<std::string> trials;
   std::optional<std::string> fraction;
   std::optional<std::string> time;
@@ -44,13 +54,46 @@ struct TuneFlags {
   std::string stop_when = "any";
   std::optional<std::string> strategy;
   std::optional<std::string> seed;
-  std::optional<std::string> jobs;
   std::optional<std::string> cache;
-  std::optional<std::string> timeout;
-  std::optional<std::string> compile_timeout;
-  std::optional<std::string> compile_memory;
+  LimitFlags limits;
   bool retry = false;
   bool no_warm_start = false;
+};
+
+struct ProbeFlags {
+  ProblemFlags problem;
+  std::optional<std::string> store;
+  std::optional<std::string> policy;
+  std::optional<std::string> seed;
+  std::optional<std::string> seeds;
+  std::optional<std::string> shapes;
+  bool mutate = false;
+  std::vector<std::string> mutants;
+  std::optional<std::string> artifacts;
+  std::optional<std::string> file;
+  std::optional<std::string> junit;
+  std::optional<std::string> check;
+  LimitFlags limits;
+};
+
+struct BenchFlags {
+  std::string recipe;
+  std::vector<std::string> devices;
+  std::vector<std::string> kernels;
+  std::vector<std::string> dimensions;
+  std::vector<std::string> parameters;
+  std::optional<std::string> threads;
+  std::optional<std::string> store;
+  std::optional<std::string> iterations;
+  std::optional<std::string> time;
+  std::optional<std::string> cache;
+  std::optional<std::string> baseline;
+  std::optional<std::string> margin;
+  bool no_cpu = false;
+  bool no_device = false;
+  bool no_check = false;
+  bool no_ceilings = false;
+  LimitFlags limits;
 };
 
 // Which of a store's problems is meant.
@@ -78,7 +121,7 @@ struct ExportFlags {
   std::optional<std::string> recipe;
   StoredProblemFlags problem;
   std::vector<std::string> kernels;
-  std::string store = "burnish.db";
+  std::string store = default_store;
   std::string format;
   std::optional<std::string> file;
   std::string prefix;
@@ -91,6 +134,8 @@ int run_devices(Output output);
 int run_new(const NewFlags& flags, Output output);
 int run_space(const SpaceFlags& flags, Output output);
 int run_tune(const TuneFlags& flags, Output output);
+int run_probe(const ProbeFlags& flags, Output output);
+int run_bench(const BenchFlags& flags, Output output);
 int run_replay(const ReplayFlags& flags, Output output);
 int run_export(const ExportFlags& flags, Output output);
 

@@ -14,17 +14,6 @@ namespace {
 
 enum class Format : std::uint8_t { t4, csv, header };
 
-void require_expendable(const Path& file, const ExportFlags& flags) {
-  if (!is_readable_file(file)) return;
-  std::error_code error;
-  const bool is_recipe =
-      file.extension() == ".toml" || (flags.recipe && equivalent(file, *flags.recipe, error));
-  if (!is_recipe && !is_database(try_read_file(file, 64).value_or(""))) return;
-  throw InputError({.file = file.string()},
-                   formatted("is a {}, which an export would destroy; give -o another name",
-                             is_recipe ? "recipe" : "store"));
-}
-
 void write(std::ostream& out, Format format, const Results& results, const ExportFlags& flags) {
   if (format == Format::t4) write_t4(out, results);
   if (format == Format::csv) write_csv(out, results);
@@ -41,14 +30,14 @@ int run_export(const ExportFlags& flags, Output output) {
   if (!is_identifier(flags.prefix + "X")) {
     throw InputError({.file = "--prefix"}, "use letters, digits and '_'");
   }
-  if (flags.file) require_expendable(*flags.file, flags);
+  if (flags.file) require_expendable("-o", *flags.file, flags.recipe);
   ProblemQuery query = query_of(flags.problem);
   query.recipe = flags.recipe;
   if (flags.recipe && is_readable_file(*flags.recipe)) {
     query.recipe = read_recipe(*flags.recipe, Purpose::count).id;
   }
-  Store store = Store::open_existing(flags.store);
-  const Results results(store, choose_problem(store, query), flags.kernels);
+  const std::unique_ptr<Store> store = Store::open_existing(flags.store);
+  const Results results(*store, choose_problem(*store, query), flags.kernels);
   if (format == Format::header && !results.winner()) {
     report_error("there is no winner to export: every candidate failed", output);
     return exit_measured_failure;

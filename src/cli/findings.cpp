@@ -1,9 +1,7 @@
-#include <algorithm>
 #include <cerrno>
 
 #include "cli/summary.hpp"
 #include "core/format.hpp"
-#include "expr/lexer.hpp"
 
 namespace burnish::cli {
 
@@ -66,20 +64,12 @@ std::string reproducing_command(const Trial& trial, const TuneResult& result,
   add("--kernel", trial.kernel);
   for (const std::string& dimension : flags.problem.dimensions) add("--dim", dimension);
   for (const auto& [name, value] : trial.parameters) add("--set", name + "=" + value.text());
-  if (flags.store != TuneFlags().store) add("--store", flags.store);
+  if (flags.store != default_store) add("--store", flags.store);
   add("--cache", flags.cache);
-  add("--timeout", flags.timeout);
-  add("--compile-timeout", flags.compile_timeout);
-  add("--compile-memory", flags.compile_memory);
+  add("--timeout", flags.limits.timeout);
+  add("--compile-timeout", flags.limits.compile_timeout);
+  add("--compile-memory", flags.limits.compile_memory);
   return command + " --retry";
-}
-
-std::string shell_word(const std::string& text) {
-  const bool is_plain = !text.empty() && std::ranges::all_of(text, [](char c) {
-    return is_identifier_character(c) ||
-           std::string_view("-+=./:,@%").find(c) != std::string_view::npos;
-  });
-  return is_plain ? text : formatted("'{}'", replaced(text, "'", "'\\''"));
 }
 
 }  // namespace burnish::cli

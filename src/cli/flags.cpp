@@ -93,6 +93,50 @@ std::string parse_strategy(const std::string& text) {
   return text;
 }
 
+CacheState parse_cache(const std::string& text) {
+  return static_cast<CacheState>(parse_word("--cache", text, {"warm", "cold"}));
+}
+
+std::optional<Seconds> timeout_of(const LimitFlags& flags) {
+  return flags.timeout ? std::optional(parse_time("--timeout", *flags.timeout)) : std::nullopt;
+}
+
+CompileOptions compile_options_of(const LimitFlags& flags) {
+  CompileOptions options;
+  if (flags.jobs) options.jobs = parse_count("--jobs", *flags.jobs, 1, most_jobs);
+  if (flags.compile_timeout)
+    options.timeout = parse_time("--compile-timeout", *flags.compile_timeout);
+  if (flags.compile_memory) {
+    options.memory_bytes = parse_count("--compile-memory", *flags.compile_memory, 1, 1U << 30)
+                           << 20;
+  }
+  return options;
+}
+
+std::unique_ptr<Store> store_to_read(const std::optional<std::string>& name) {
+  if (!name && !is_readable_file(default_store)) return nullptr;
+  return Store::open_existing(name.value_or(default_store));
+}
+
+void require_expendable(const char* flag, const Path& file, const std::optional<Path>& recipe) {
+  std::error_code error;
+  if (file.empty() || is_directory(file, error) ||
+      !is_directory(absolute(file).parent_path(), error)) {
+    throw InputError({.file = flag},
+                     formatted("'{}' is a folder, or is not in one that exists", file.string()));
+  }
+  if (!is_readable_file(file)) return;
+  std::string kind;
+  if (std::set<Path>{".cu", ".cl", ".cpp", ".cc", ".cxx"}.contains(file.extension()))
+    kind = "source";
+  if (file.extension() == ".toml" || (recipe && equivalent(file, *recipe, error))) kind = "recipe";
+  if (is_database_file(file)) kind = "store";
+  if (kind.empty()) return;
+  throw InputError(
+      {.file = file.string()},
+      formatted("is a {}, which this would destroy; give {} another name", kind, flag));
+}
+
 int report_error(const std::string& message, Output output) {
   std::cerr << "error: " << message << '\n';
   if (output == Output::json) std::cout << dump({{"error", message}}) << '\n';

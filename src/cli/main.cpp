@@ -12,15 +12,41 @@ namespace {
 constexpr const char* strategies_help =
     "model (the default), random, exhaustive, annealing, genetic or local";
 
+constexpr const char* cache_help = "The data caches at each timed run (default: cold on a GPU)";
+constexpr const char* winners_help =
+    "Where to look for a winner (default: burnish.db, if it exists)";
+constexpr const char* timeout_help = "For one run (default: 20 times the reference, at least 10s)";
+
 void add_repeatable(CLI::App& command, const char* name, std::vector<std::string>& values,
                     const char* type, const char* help) {
   command.add_option(name, values, help)->type_name(type)->allow_extra_args(false);
 }
 
+template <class Value>
+CLI::Option* add_value(CLI::App& command, const char* name, Value& value, const char* type,
+                       const char* help) {
+  return command.add_option(name, value, help)->type_name(type);
+}
+
+// Holds for the flags that are added from here on.
+void start_group(CLI::App& command, const char* title) { command.option_defaults()->group(title); }
+
+CLI::Option* add_recipe(CLI::App& command, std::string& recipe) {
+  return add_value(command, "RECIPE", recipe, "", "A .toml recipe or a T1 .json file")->required();
+}
+
+void add_limit_flags(CLI::App& command, LimitFlags& flags, const char* run_help) {
+  start_group(command, "Limits");
+  add_value(command, "--jobs", flags.jobs, "N", "Compilers at once (default: one for each core)");
+  add_value(command, "--timeout", flags.timeout, "TIME", run_help);
+  add_value(command, "--compile-timeout", flags.compile_timeout, "TIME",
+            "For one compile (default: 60s)");
+  add_value(command, "--compile-memory", flags.compile_memory, "MB",
+            "For one compile (default: a job's share of half the memory)");
+}
+
 void add_problem_flags(CLI::App& command, ProblemFlags& flags) {
-  command.add_option("RECIPE", flags.recipe, "A .toml recipe or a T1 .json file")
-      ->type_name("")
-      ->required();
+  add_recipe(command, flags.recipe);
   command
       .add_option(
           "--device", flags.device,
@@ -34,41 +60,96 @@ void add_problem_flags(CLI::App& command, ProblemFlags& flags) {
 
 void add_tune_flags(CLI::App& command, TuneFlags& flags) {
   add_problem_flags(command, flags.problem);
-  const char* group = "Options";
-  const auto add = [&](const char* name, auto& value, const char* type, const char* help) {
-    return command.add_option(name, value, help)->type_name(type)->group(group);
-  };
-  add("--store", flags.store, "FILE", "Where trials are kept (default: burnish.db)");
-  add("--strategy", flags.strategy, "NAME", strategies_help);
-  add("--seed", flags.seed, "N", "Seeds the strategy (default: 0)");
-  add("--jobs", flags.jobs, "N", "Compilers at once (default: one for each core)");
-  add("--cache", flags.cache, "cold|warm",
-      "The data caches at each timed run (default: cold on a GPU)");
+  add_value(command, "--store", flags.store, "FILE", "Where trials are kept (default: burnish.db)");
+  add_value(command, "--strategy", flags.strategy, "NAME", strategies_help);
+  add_value(command, "--seed", flags.seed, "N", "Seeds the strategy (default: 0)");
+  add_value(command, "--cache", flags.cache, "cold|warm", cache_help);
   command.add_flag("--retry", flags.retry, "Run again the trials that the store holds as failed");
 
   command.add_flag("--no-warm-start", flags.no_warm_start,
                    "Take no guidance from the store's other shapes, devices and sources");
 
-  group = "When to stop (default: when little is left to gain, or after 5 minutes)";
-  add("--trials", flags.trials, "N", "After N trials, counting those reused");
-  add("--fraction", flags.fraction, "F", "After this fraction of the space, counting those reused");
-  add("--time", flags.time, "TIME", "After this long, such as 60s or 5min");
-  add("--target", flags.target, "TIME", "Once a candidate is this fast, such as 0.2ms");
-  add("--max-failures", flags.max_failures, "N", "After N failures in this run");
-  add("--max-failure-fraction", flags.max_failure_fraction, "F",
-      "Once this share of at least 10 trials has failed");
-  add("--plateau", flags.plateau, "N", "After N trials in a row that gain less than 1%");
-  add("--stop-when", flags.stop_when, "any|all", "How several conditions combine (default: any)");
+  start_group(command, "When to stop (default: when little is left to gain, or after 5 minutes)");
+  add_value(command, "--trials", flags.trials, "N", "After N trials, counting those reused");
+  add_value(command, "--fraction", flags.fraction, "F",
+            "After this fraction of the space, counting those reused");
+  add_value(command, "--time", flags.time, "TIME", "After this long, such as 60s or 5min");
+  add_value(command, "--target", flags.target, "TIME",
+            "Once a candidate is this fast, such as 0.2ms");
+  add_value(command, "--max-failures", flags.max_failures, "N", "After N failures in this run");
+  add_value(command, "--max-failure-fraction", flags.max_failure_fraction, "F",
+            "Once this share of at least 10 trials has failed");
+  add_value(command, "--plateau", flags.plateau, "N",
+            "After N trials in a row that gain less than 1%");
+  add_value(command, "--stop-when", flags.stop_when, "any|all",
+            "How several conditions combine (default: any)");
 
-  group = "Limits on one candidate";
-  add("--timeout", flags.timeout, "TIME", "For one run (default: 20 times the best, at least 2s)");
-  add("--compile-timeout", flags.compile_timeout, "TIME", "For one compile (default: 60s)");
-  add("--compile-memory", flags.compile_memory, "MB",
-      "For one compile (default: a job's share of half the memory)");
+  add_limit_flags(command, flags.limits, "For one run (default: 20 times the best, at least 2s)");
+}
+
+void add_probe_flags(CLI::App& command, ProbeFlags& flags) {
+  add_problem_flags(command, flags.problem);
+  command.get_option("RECIPE")->required(false);  // Evidence names its own.
+  add_value(command, "--store", flags.store, "FILE", winners_help);
+  add_value(command, "--adapter-policy", flags.policy, "POLICY",
+            "hardware_required, hardware_preferred or any (default: the recipe's)");
+  add_value(command, "--seed", flags.seed, "N", "Seeds the inputs (default: the recipe's)");
+  add_value(command, "--seeds", flags.seeds, "N", "Seeds to try at the given shape (default: 3)");
+  add_value(command, "--shapes", flags.shapes, "N", "At most so many other shapes (default: 64)");
+  command.add_flag("--mutate", flags.mutate, "Also report how many small slips would be caught");
+  add_repeatable(command, "--mutant", flags.mutants, "ID", "Only this one of those; repeatable");
+
+  start_group(command, "Evidence");
+  add_value(command, "--artifacts", flags.artifacts, "DIR",
+            "Write the evidence there, with JUnit XML, arrays and maps of the error");
+  add_value(command, "-o,--output", flags.file, "FILE", "Write the evidence, as JSON");
+  add_value(command, "--junit", flags.junit, "FILE", "Write JUnit XML");
+  CLI::Option* check =
+      add_value(command, "--check", flags.check, "FILE",
+                "Run nothing: verify saved evidence against its artifacts and today's sources");
+  add_limit_flags(command, flags.limits, timeout_help);
+  for (const char* name : {"--device", "--kernel", "--dim", "--set", "--seed", "--mutate",
+                           "--mutant", "--output", "--junit"}) {
+    check->excludes(name);
+  }
+}
+
+void add_bench_flags(CLI::App& command, BenchFlags& flags) {
+  add_recipe(command, flags.recipe);
+  add_value(command, "--store", flags.store, "FILE", winners_help);
+  command.add_flag("--no-check", flags.no_check, "Do not compare with the reference");
+  command.add_flag("--no-ceilings", flags.no_ceilings, "Do not measure the devices' best rates");
+
+  start_group(command, "The rows: every combination of these");
+  add_repeatable(command, "--device", flags.devices, "A,B,...",
+                 "cpu, cuda[:N] or opencl[:N] (default: the first of each)");
+  add_repeatable(command, "--kernel", flags.kernels, "A,B,...", "By default, all");
+  add_value(command, "--threads", flags.threads, "1,2,...", "For C++ kernels");
+  add_repeatable(command, "--dim", flags.dimensions, "NAME=A,B,...",
+                 "A dimension, choice or scalar; repeatable");
+  add_repeatable(command, "--set", flags.parameters, "NAME=A,B,...", "A parameter; repeatable");
+  command.add_flag("--no-cpu", flags.no_cpu, "Leave out C++ kernels");
+  command.add_flag("--no-device", flags.no_device, "Leave out CUDA and OpenCL kernels");
+
+  start_group(command, "Timing");
+  CLI::Option* iterations =
+      add_value(command, "--iterations", flags.iterations, "N",
+                "Samples of each row (default: until its median is within 1%)");
+  add_value(command, "--time", flags.time, "TIME",
+            "The most to spend on that, for each row (default: 1s)")
+      ->excludes(iterations);
+  add_value(command, "--cache", flags.cache, "cold|warm", cache_help);
+  CLI::Option* baseline =
+      add_value(command, "--baseline", flags.baseline, "FILE",
+                "Exit 1 if slower than this saved --json run, beyond the noise");
+  add_value(command, "--margin", flags.margin, "F",
+            "The least noise to allow for (default: 0.1 on the CPU, 0.03 on a GPU)")
+      ->needs(baseline);
+  add_limit_flags(command, flags.limits, timeout_help);
 }
 
 void add_stored_problem_flags(CLI::App& command, StoredProblemFlags& flags) {
-  command.option_defaults()->group("Which of a store's problems, if it has several");
+  start_group(command, "Which of a store's problems, if it has several");
   add_repeatable(command, "--dim", flags.dimensions, "NAME=VALUE",
                  "Has this dimension or choice; repeatable");
   command.add_option("--device", flags.device, "A backend, or part of a device's name")
@@ -77,16 +158,14 @@ void add_stored_problem_flags(CLI::App& command, StoredProblemFlags& flags) {
 }
 
 void add_replay_flags(CLI::App& command, ReplayFlags& flags) {
-  const auto add = [&](const char* name, auto& value, const char* type, const char* help) {
-    return command.add_option(name, value, help)->type_name(type);
-  };
-  add("FILE", flags.file, "", "Recorded results: CSV, T4 or a store, gzipped or not")->required();
-  add("--strategy", flags.strategy, "NAME", strategies_help);
-  add("--trials", flags.trials, "N", "Stop after N trials (default: as tune would)");
-  add("--time", flags.time, "TIME", "Stop at this time on the simulated clock");
-  add("--runs", flags.runs, "N", "Repeat with N seeds (default: 1)");
-  add("--seed", flags.seed, "N", "The first run's seed (default: 0)");
-  add("--jobs", flags.jobs, "N", "Keep N trials pending, and score by the clock");
+  add_value(command, "FILE", flags.file, "", "Recorded results: CSV, T4 or a store, gzipped or not")
+      ->required();
+  add_value(command, "--strategy", flags.strategy, "NAME", strategies_help);
+  add_value(command, "--trials", flags.trials, "N", "Stop after N trials (default: as tune would)");
+  add_value(command, "--time", flags.time, "TIME", "Stop at this time on the simulated clock");
+  add_value(command, "--runs", flags.runs, "N", "Repeat with N seeds (default: 1)");
+  add_value(command, "--seed", flags.seed, "N", "The first run's seed (default: 0)");
+  add_value(command, "--jobs", flags.jobs, "N", "Keep N trials pending, and score by the clock");
   add_repeatable(command, "--history", flags.history, "FILE",
                  "Start warm from this recorded run; repeatable");
   add_repeatable(command, "--group", flags.groups, "A,B,...",
@@ -97,17 +176,15 @@ void add_replay_flags(CLI::App& command, ReplayFlags& flags) {
 }
 
 void add_export_flags(CLI::App& command, ExportFlags& flags) {
-  const auto add = [&](const char* name, auto& value, const char* type, const char* help) {
-    return command.add_option(name, value, help)->type_name(type);
-  };
-  add("RECIPE", flags.recipe, "", "A recipe's file or id, if the store has several");
-  add("--format", flags.format, "t4|csv|header", "Every trial, or the winner as C macros")
+  add_value(command, "RECIPE", flags.recipe, "", "A recipe's file or id, if the store has several");
+  add_value(command, "--format", flags.format, "t4|csv|header",
+            "Every trial, or the winner as C macros")
       ->required();
-  add("-o,--output", flags.file, "FILE", "By default, standard output");
-  add("--store", flags.store, "FILE", "Where trials are kept (default: burnish.db)");
+  add_value(command, "-o,--output", flags.file, "FILE", "By default, standard output");
+  add_value(command, "--store", flags.store, "FILE", "Where trials are kept (default: burnish.db)");
   add_repeatable(command, "--kernel", flags.kernels, "NAME",
                  "Only this kernel's trials; repeatable");
-  add("--prefix", flags.prefix, "TEXT", "Starts the name of each macro in a header");
+  add_value(command, "--prefix", flags.prefix, "TEXT", "Starts the name of each macro in a header");
   command.add_flag("--unverified", flags.unverified,
                    "Write a header although there was no reference");
   add_stored_problem_flags(command, flags.problem);
@@ -145,6 +222,14 @@ int run(std::span<char*> arguments, Output output) {
       add_command("tune", "Find the fastest correct configuration; run it again to resume");
   add_tune_flags(*tune, tune_flags);
 
+  ProbeFlags probe_flags;
+  CLI::App* probe = add_command("probe", "Give one configuration a verdict, with evidence");
+  add_probe_flags(*probe, probe_flags);
+
+  BenchFlags bench_flags;
+  CLI::App* bench = add_command("bench", "Time kernels, devices and thread counts side by side");
+  add_bench_flags(*bench, bench_flags);
+
   ReplayFlags replay_flags;
   CLI::App* replay = add_command("replay", "Run a strategy against recorded results");
   add_replay_flags(*replay, replay_flags);
@@ -165,6 +250,8 @@ int run(std::span<char*> arguments, Output output) {
   if (create->parsed()) return run_new(new_flags, output);
   if (space->parsed()) return run_space(space_flags, output);
   if (tune->parsed()) return run_tune(tune_flags, output);
+  if (probe->parsed()) return run_probe(probe_flags, output);
+  if (bench->parsed()) return run_bench(bench_flags, output);
   if (replay->parsed()) return run_replay(replay_flags, output);
   if (exporter->parsed()) return run_export(export_flags, output);
   std::cerr << app.help();

@@ -25,7 +25,10 @@ void ProgressLine::show(const Progress& progress) {
     line += formatted(", {} left", format_time(Seconds(std::ceil(progress.time_left->count()))));
   }
   if (!progress.activity.empty()) line += formatted(" ({})", progress.activity);
+  show(std::move(line));
+}
 
+void ProgressLine::show(std::string line) {
   if (is_terminal_) {
     winsize size{};
     ::ioctl(STDERR_FILENO, TIOCGWINSZ, &size);

@@ -12,6 +12,7 @@ class ProgressLine : public Pinned {
 
   void note(const std::string& text);
   void show(const Progress& progress);
+  void show(std::string line);
   void clear();
 
  private:

@@ -18,7 +18,4 @@ std::vector<std::string> warnings_about(const TuneResult& result);
 std::string reproducing_command(const Trial& trial, const TuneResult& result,
                                 const TuneFlags& flags);
 
-// Quoted, if a shell would otherwise read it as more than one plain word.
-std::string shell_word(const std::string& text);
-
 }  // namespace burnish::cli

@@ -6,11 +6,6 @@
 namespace burnish::cli {
 namespace {
 
-template <class Item>
-Json or_null(const std::optional<Item>& item) {
-  return item ? Json(*item) : Json();
-}
-
 double in_ms(Milliseconds time) { return time.count(); }
 
 Json describe(const Trial& trial, const TuneResult& result) {

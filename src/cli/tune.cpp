@@ -32,18 +32,9 @@ TuneOptions options_for(const TuneFlags& flags, const Preferences& preferences) 
       .seed = flags.seed ? parse_count("--seed", *flags.seed, 0) : preferences.seed.value_or(0),
       .starts_warm = !flags.no_warm_start,
       .retry = flags.retry ? Retry::failures : Retry::nothing};
-  if (flags.cache) {
-    options.cache = static_cast<CacheState>(parse_word("--cache", *flags.cache, {"warm", "cold"}));
-  }
-  if (flags.timeout) options.timeout = parse_time("--timeout", *flags.timeout);
-  if (flags.jobs) options.compile.jobs = parse_count("--jobs", *flags.jobs, 1, most_jobs);
-  if (flags.compile_timeout) {
-    options.compile.timeout = parse_time("--compile-timeout", *flags.compile_timeout);
-  }
-  if (flags.compile_memory) {
-    options.compile.memory_bytes =
-        parse_count("--compile-memory", *flags.compile_memory, 1, 1U << 30) << 20;
-  }
+  if (flags.cache) options.cache = parse_cache(*flags.cache);
+  options.timeout = timeout_of(flags.limits);
+  options.compile = compile_options_of(flags.limits);
   return options;
 }
 

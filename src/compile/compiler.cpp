@@ -4,6 +4,23 @@
 #include "core/format.hpp"
 
 namespace burnish {
+namespace {
+
+// Lays the files out under `mirror` as they lie under the root, so that they find each other there.
+void look_in_mirror(Unit& unit, const Path& mirror) {
+  const auto mirrored = [&](const Path& path) { return mirror / path.relative_path(); };
+  remove_all(mirror);
+  for (const auto& [file, text] : unit.replaced_files) {
+    create_directories(mirrored(file).parent_path());
+    write_file(mirrored(file), text);
+  }
+  unit.working_folder = mirrored(weakly_canonical(unit.working_folder));
+  create_directories(unit.working_folder);
+  unit.source_folder = mirrored(weakly_canonical(unit.source_folder));
+  for (Path& folder : unit.include_folders) folder = mirrored(weakly_canonical(folder));
+}
+
+}  // namespace
 
 std::unique_ptr<Compiler> make_compiler(const DeviceInfo& device, const CompilerFolders& folders) {
   if (device.id.backend == Backend::cuda) return make_cuda_compiler(device);
@@ -11,9 +28,10 @@ std::unique_ptr<Compiler> make_compiler(const DeviceInfo& device, const Compiler
   return make_cpp_compiler(folders);
 }
 
-Compiled run_compiler(Compiler& compiler, const Unit& unit) {
+Compiled run_compiler(Compiler& compiler, Unit unit, const CompilerFolders& folders) {
   constexpr std::size_t longest_log = std::size_t{16} * 1024;
   const Stopwatch stopwatch;
+  if (!unit.replaced_files.empty()) look_in_mirror(unit, folders.own / "mirror");
   if (!unit.working_folder.empty()) std::filesystem::current_path(unit.working_folder);
   Compiled compiled = compiler.compile(unit);
   compiled.time = stopwatch.elapsed();

@@ -26,7 +26,7 @@ std::unique_ptr<Compiler> make_cuda_compiler(const DeviceInfo& device);
 std::unique_ptr<Compiler> make_opencl_compiler(const DeviceInfo& device, const Path& own_folder);
 
 // Compiles in the unit's working folder, and times it.
-Compiled run_compiler(Compiler& compiler, const Unit& unit);
+Compiled run_compiler(Compiler& compiler, Unit unit, const CompilerFolders& folders);
 
 // Adds the entry to `compiled`'s binary with the signature written there, or fails `compiled`.
 void add_described_entry(Compiled& compiled, std::string function);

@@ -74,14 +74,27 @@ void drop_unroll_pragmas(const std::string& factor, std::string& text) {
   }
 }
 
+void apply_edit(const SourceEdit& edit, const SourceTree& tree, Unit& unit) {
+  const std::vector<Path> files = tree.user_files();
+  if (files.front() == edit.file) {
+    unit.text = edit.text;
+    return;
+  }
+  for (const Path& file : files) {
+    unit.replaced_files.push_back(
+        {.file = file,
+         .text = file == edit.file ? edit.text
+                                   : std::string(without_mark(MappedFile(file).contents()))});
+  }
+  unit.marked_headers.clear();
+  // A driver's own cache may look at nothing but the source.
+  unit.text += formatted("\n// {}\n", digest_of(edit.text).hex());
+}
+
 std::size_t position_of(std::vector<std::string>& items, const std::string& item) {
   const auto at = static_cast<std::size_t>(std::ranges::find(items, item) - items.begin());
   if (at == items.size()) items.push_back(item);
   return at;
-}
-
-bool follows_ticks(const Expression& expression, const Program& program) {
-  return program.clock && (expression.mentions("step") || expression.mentions("time"));
 }
 
 Digest digest_of_draft(const Draft& draft, const Kernel& kernel) {
@@ -100,12 +113,19 @@ Digest digest_of_draft(const Draft& draft, const Kernel& kernel) {
 
 }  // namespace
 
-Drafter::Drafter(const Recipe& recipe, Scope shape, DeviceInfo device, Toolchain toolchain)
+bool is_drafted(const StageSpec& stage, const Scope& scope, bool has_clock) {
+  if (!stage.when || stage.when->holds(scope)) return true;
+  return has_clock && (stage.when->mentions("step") || stage.when->mentions("time"));
+}
+
+Drafter::Drafter(const Recipe& recipe, Scope shape, DeviceInfo device, Toolchain toolchain,
+                 SourceShelf& shelf)
     : recipe_(&recipe),
       shape_(std::move(shape)),
       device_(std::move(device)),
       toolchain_(std::move(toolchain)),
-      folder_(std::filesystem::absolute(recipe.path).parent_path()) {}
+      folder_(std::filesystem::absolute(recipe.path).parent_path()),
+      shelf_(&shelf) {}
 
 Unit Drafter::common_part(const Configuration& configuration, const Scope& scope) const {
   const Kernel& kernel = *configuration.kernel;
@@ -121,7 +141,7 @@ Unit Drafter::common_part(const Configuration& configuration, const Scope& scope
   return common;
 }
 
-Draft Drafter::draft(const Configuration& configuration) {
+Draft Drafter::draft(const Configuration& configuration, const std::optional<SourceEdit>& edit) {
   const Kernel& kernel = *configuration.kernel;
   Draft draft{.program = {.parameters = configuration.parameters}};
   Scope scope(&shape_, configuration.parameters);
@@ -130,18 +150,25 @@ Draft Drafter::draft(const Configuration& configuration) {
     set_clock(scope, *recipe_->clock, 0);
   }
   const Unit common = common_part(configuration, scope);
-  std::vector<const SourceTree*> trees;  // One for each unit.
-  for (const Stage& stage : kernel.stages) add_stage(stage, scope, common, draft, trees);
+  for (const Stage& stage : kernel.stages) add_stage(stage, scope, common, draft);
 
   for (std::size_t at = 0; at < draft.units.size(); ++at) {
     Unit& unit = draft.units[at];
+    const SourceTree& tree = *draft.sources[at];
+    std::string elsewhere =
+        formatted("{}\n{}", joined(unit.entries, "\n"), joined(unit.options, "\n"));
+    Digest sources = tree.digest();
+    if (edit && std::ranges::count(tree.user_files(), edit->file) > 0) {
+      apply_edit(*edit, tree, unit);
+      elsewhere += "\n" + edit->text;  // Any macro that it mentions may matter now.
+      sources = Hasher().add(sources, edit->file.string(), edit->text).digest();
+    }
     for (const std::string& factor : kernel.unroll_factors) {
       if (common.macros.at(factor) == "0") drop_unroll_pragmas(factor, unit.text);
     }
-    unit.macros = trees[at]->macros_that_matter(
-        common.macros, formatted("{}\n{}", joined(unit.entries, "\n"), joined(unit.options, "\n")));
-    unit.leading_headers = trees[at]->leading_headers(unit.macros);
-    unit.key = key_of(unit, toolchain_, trees[at]->digest());
+    unit.macros = tree.macros_that_matter(common.macros, elsewhere);
+    unit.leading_headers = tree.leading_headers(unit.macros);
+    unit.key = key_of(unit, toolchain_, sources);
   }
   for (const Buffer& buffer : recipe_->buffers) {
     const auto uses_it = [&](const ProgramStage& stage) {
@@ -156,10 +183,9 @@ Draft Drafter::draft(const Configuration& configuration) {
   return draft;
 }
 
-void Drafter::add_stage(const Stage& stage, const Scope& scope, const Unit& common, Draft& draft,
-                        std::vector<const SourceTree*>& trees) {
-  const bool runs_at_first = !stage.spec.when || stage.spec.when->holds(scope);
-  if (!runs_at_first && !follows_ticks(*stage.spec.when, draft.program)) return;
+void Drafter::add_stage(const Stage& stage, const Scope& scope, const Unit& common, Draft& draft) {
+  std::vector<const SourceTree*>& trees = draft.sources;
+  if (!is_drafted(stage.spec, scope, draft.program.clock.has_value())) return;
 
   Unit unit = common;
   unit.source_folder = stage.source.path.parent_path();
@@ -180,7 +206,7 @@ void Drafter::add_stage(const Stage& stage, const Scope& scope, const Unit& comm
       {.spec = stage.spec, .binary = binary, .entry = position_of(target.entries, entry)});
   for (const auto& [symbol, buffer] : stage.spec.symbols) position_of(target.symbols, symbol);
 
-  if (!runs_at_first) return;
+  if (stage.spec.when && !stage.spec.when->holds(scope)) return;
   try {
     const auto shape =
         opencl::pocl_launch_shape(device_, resolve_geometry(stage.spec, scope, device_));
@@ -191,8 +217,7 @@ void Drafter::add_stage(const Stage& stage, const Scope& scope, const Unit& comm
 }
 
 const SourceTree& Drafter::tree_for(const DataFile& source, const Unit& unit) {
-  const SearchPath search = search_path_of(unit, unit.macros, toolchain_);
-  return trees_.try_emplace({source.path, search}, source, search).first->second;
+  return shelf_->tree_for(source, search_path_of(unit, unit.macros, toolchain_));
 }
 
 std::vector<std::string> Drafter::unused_parameters(const Configuration& configuration) {
@@ -210,10 +235,6 @@ std::vector<std::string> Drafter::unused_parameters(const Configuration& configu
     });
   }
   return unused;
-}
-
-void Drafter::require_sources_unchanged() const {
-  for (const auto& [key, tree] : trees_) tree.require_unchanged();
 }
 
 }  // namespace burnish

@@ -9,28 +9,31 @@ namespace burnish {
 struct Draft {
   Program program{};  // Its binaries are the units', in order, once compiled.
   std::vector<Unit> units{};
-  Digest digest{};                       // Changes with anything that could change a trial.
+  std::vector<const SourceTree*> sources{};  // One for each unit.
+  Digest digest{};                           // Changes with anything that could change a trial.
   std::optional<std::string> refusal{};  // Why the device could not launch it, if that is plain.
 };
 
+// Whether the stage runs at the first step, which `scope` is at, or may at a later one.
+bool is_drafted(const StageSpec& stage, const Scope& scope, bool has_clock);
+
 class Drafter {
  public:
-  // `shape` is the problem's scope. The recipe must outlive the drafter.
-  Drafter(const Recipe& recipe, Scope shape, DeviceInfo device, Toolchain toolchain);
+  // `shape` is the problem's scope. Borrows the recipe and the shelf.
+  Drafter(const Recipe& recipe, Scope shape, DeviceInfo device, Toolchain toolchain,
+          SourceShelf& shelf);
 
   const DeviceInfo& device() const { return device_; }
   const Toolchain& toolchain() const { return toolchain_; }
 
-  Draft draft(const Configuration& configuration);
-  void require_sources_unchanged() const;
+  Draft draft(const Configuration& configuration, const std::optional<SourceEdit>& edit = {});
 
   // Those that neither the recipe nor a source mentions: misspelt, perhaps.
   std::vector<std::string> unused_parameters(const Configuration& configuration);
 
  private:
   Unit common_part(const Configuration& configuration, const Scope& scope) const;
-  void add_stage(const Stage& stage, const Scope& scope, const Unit& common, Draft& draft,
-                 std::vector<const SourceTree*>& trees);
+  void add_stage(const Stage& stage, const Scope& scope, const Unit& common, Draft& draft);
   const SourceTree& tree_for(const DataFile& source, const Unit& unit);
 
   const Recipe* recipe_;
@@ -38,7 +41,7 @@ class Drafter {
   DeviceInfo device_;
   Toolchain toolchain_;
   Path folder_;
-  std::map<std::pair<Path, SearchPath>, SourceTree> trees_;
+  SourceShelf* shelf_;
 };
 
 }  // namespace burnish

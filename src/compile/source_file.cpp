@@ -34,27 +34,6 @@ std::size_t quoted_length(std::string_view text) {
   return std::min(at < text.size() && text[at] == text[0] ? at + 1 : at, text.size());
 }
 
-// Of the token, blank or comment at the start of `text`.
-std::size_t lexeme_length(std::string_view text) {
-  if (is_identifier_character(text[0])) {
-    const std::size_t length = word_length(text);
-    const std::string_view word = text.substr(0, length);
-    const bool opens_raw_string =
-        text.substr(length).starts_with('"') &&
-        (word == "R" || word == "LR" || word == "uR" || word == "UR" || word == "u8R");
-    if (!opens_raw_string) return length;
-    const std::size_t body = end_of(text, "(", length);
-    return end_of(text, formatted("){}\"", text.substr(length + 1, body - length - 2)), body);
-  }
-  if (text[0] == '"' || text[0] == '\'') return quoted_length(text);
-  if (text.starts_with("//")) return std::min(text.find('\n'), text.size());
-  if (text.starts_with("/*")) return end_of(text, "*/", 2);
-  for (const std::string_view pair : {"##", "&&", "||", "==", "!=", "<=", ">=", "<<", ">>"}) {
-    if (text.starts_with(pair)) return 2;
-  }
-  return 1;
-}
-
 using Lexemes = std::vector<std::string_view>;
 
 Lexemes take_line(std::string_view& text) {
@@ -129,9 +108,32 @@ void add_line(std::span<const std::string_view> lexemes, std::vector<SourceLine>
 
 }  // namespace
 
+std::size_t lexeme_length(std::string_view text) {
+  if (is_identifier_character(text[0])) {
+    const std::size_t length = word_length(text);
+    const std::string_view word = text.substr(0, length);
+    const bool opens_raw_string =
+        text.substr(length).starts_with('"') &&
+        (word == "R" || word == "LR" || word == "uR" || word == "UR" || word == "u8R");
+    if (!opens_raw_string) return length;
+    const std::size_t body = end_of(text, "(", length);
+    return end_of(text, formatted("){}\"", text.substr(length + 1, body - length - 2)), body);
+  }
+  if (text[0] == '"' || text[0] == '\'') return quoted_length(text);
+  if (text.starts_with("//")) return std::min(text.find('\n'), text.size());
+  if (text.starts_with("/*")) return end_of(text, "*/", 2);
+  for (const std::string_view pair : {"##", "&&", "||", "==", "!=", "<=", ">=", "<<", ">>"}) {
+    if (text.starts_with(pair)) return 2;
+  }
+  return 1;
+}
+
+std::string with_plain_line_ends(std::string_view text) {
+  return replaced(replaced(std::string(text), "\r\n", "\n"), "\r", "\n");
+}
+
 std::vector<SourceLine> scan_source(std::string_view text) {
-  const std::string spliced =
-      replaced(replaced(replaced(std::string(text), "\r\n", "\n"), "\r", "\n"), "\\\n", "");
+  const std::string spliced = replaced(with_plain_line_ends(text), "\\\n", "");
   std::vector<SourceLine> lines;
   for (std::string_view rest = spliced; !rest.empty();) {
     const Lexemes lexemes = take_line(rest);

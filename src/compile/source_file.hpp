@@ -25,6 +25,11 @@ struct SourceLine {  // A directive, or all the code between two of them.
   std::string header{};               // With its opening '<' or '"'. Empty if a macro names it.
 };
 
+// Of the token, blank or comment at the start of `text`, which is not empty.
+std::size_t lexeme_length(std::string_view text);
+
+std::string with_plain_line_ends(std::string_view text);
+
 // Comments are dropped. Words inside strings are kept, since _Pragma expands them.
 std::vector<SourceLine> scan_source(std::string_view text);
 

@@ -21,11 +21,6 @@ bool has_extension(const Path& path, std::initializer_list<std::string_view> ext
 
 }  // namespace
 
-std::string_view without_mark(std::string_view text) {
-  constexpr std::string_view mark = "\xEF\xBB\xBF";
-  return text.starts_with(mark) ? text.substr(mark.size()) : text;
-}
-
 SourceTree::SourceTree(const DataFile& source, SearchPath search)
     : search_(std::move(search)), where_(source.where) {
   add(source.path, false);
@@ -167,13 +162,37 @@ MarkedHeaders SourceTree::marked_headers() const {
   return marked;
 }
 
+std::vector<Path> SourceTree::user_files() const {
+  std::vector<Path> paths;
+  for (const File& file : files_) {
+    if (!file.is_system) paths.push_back(file.path);
+  }
+  return paths;
+}
+
 void SourceTree::require_unchanged() const {
   for (const File& file : files_) {
     if (!file.is_system && file_stamp(file.path) != file.stamp) {
       throw InputError({.file = file.path.string()},
-                       "changed during the run; run the command again to tune the new version");
+                       "changed during the run; run the command again for the new version");
     }
   }
+}
+
+const SourceTree& SourceShelf::tree_for(const DataFile& source, const SearchPath& search) {
+  return trees_.try_emplace({source.path, search}, source, search).first->second;
+}
+
+std::set<Path> SourceShelf::user_files() const {
+  std::set<Path> files;
+  for (const auto& [key, tree] : trees_) {
+    for (Path& file : tree.user_files()) files.insert(std::move(file));
+  }
+  return files;
+}
+
+void SourceShelf::require_unchanged() const {
+  for (const auto& [key, tree] : trees_) tree.require_unchanged();
 }
 
 }  // namespace burnish

@@ -19,7 +19,6 @@ using Macros = std::map<std::string, std::string>;
 
 // Headers that start with a byte-order mark, by the name that includes them.
 using MarkedHeaders = std::map<std::string, Path>;
-std::string_view without_mark(std::string_view text);
 
 struct SearchPath {
   std::vector<Path> user{};
@@ -48,6 +47,7 @@ class SourceTree {
   std::vector<std::string> leading_headers(const Macros& macros) const;
 
   MarkedHeaders marked_headers() const;
+  std::vector<Path> user_files() const;  // The source first.
 
   // Or a binary built from the edit would be cached under the digest of what was there before.
   void require_unchanged() const;
@@ -81,6 +81,17 @@ class SourceTree {
   bool computes_includes_ = false;
   Hasher hasher_;
   Digest digest_;
+};
+
+// The trees that a command has read. Reading one can take tens of milliseconds.
+class SourceShelf {
+ public:
+  const SourceTree& tree_for(const DataFile& source, const SearchPath& search);
+  std::set<Path> user_files() const;
+  void require_unchanged() const;
+
+ private:
+  std::map<std::pair<Path, SearchPath>, SourceTree> trees_;
 };
 
 }  // namespace burnish

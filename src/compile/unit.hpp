@@ -13,6 +13,12 @@ struct Toolchain {
   std::vector<Path> library_folders{};
 };
 
+// Other contents for one of the user's files, which itself is left alone.
+struct SourceEdit {
+  Path file{};
+  std::string text{};
+};
+
 struct Unit {
   Digest key{};  // Equal for units that give the same code.
   DeviceInfo device{};
@@ -28,6 +34,7 @@ struct Unit {
   std::vector<std::string> entries{};
   std::vector<std::string> symbols{};
   std::vector<std::string> launch_shapes{};  // For a driver that compiles for each block size.
+  std::vector<SourceEdit> replaced_files{};  // All the user's, if a header is edited.
 };
 
 struct Compiled {

@@ -30,6 +30,14 @@ std::optional<std::string> read_up_to(int descriptor, std::size_t limit) {
   return contents;
 }
 
+void write_stream(const Path& path, const Path& known_as,
+                  const std::function<void(std::ostream&)>& write) {
+  std::ofstream out(path, std::ios::binary);
+  if (out) write(out);
+  out.close();
+  if (!out) throw_errno("write " + known_as.string());
+}
+
 }  // namespace
 
 Descriptor::~Descriptor() {
@@ -38,8 +46,8 @@ Descriptor::~Descriptor() {
 
 Path Descriptor::path() const { return formatted("/proc/self/fd/{}", number_); }
 
-Mapping::Mapping(std::size_t bytes, int protection, int flags, int descriptor) {
-  void* address = ::mmap(nullptr, bytes, protection, flags, descriptor, 0);
+Mapping::Mapping(std::size_t bytes, int protection, int flags, int descriptor, std::size_t offset) {
+  void* address = ::mmap(nullptr, bytes, protection, flags, descriptor, static_cast<off_t>(offset));
   if (address == MAP_FAILED) throw_errno(formatted("map {} of memory", format_bytes(bytes)));
   bytes_ = {static_cast<std::byte*>(address), bytes};
 }
@@ -107,21 +115,19 @@ void write_file(const Path& path, std::string_view bytes) {
 }
 
 void replace_file(const Path& path, const std::function<void(std::ostream&)>& write) {
-  const auto write_to = [&](const Path& target) {
-    std::ofstream out(target, std::ios::binary);
-    if (out) write(out);
-    out.close();
-    if (!out) throw_errno("write " + path.string());
-  };
   if (exists(path) && !is_regular_file(path)) {  // Such as /dev/stdout.
-    write_to(path);
-    return;
+    write_stream(path, path, write);
+  } else {
+    replace_entry(weakly_canonical(path), write);
   }
-  const Path target = weakly_canonical(path);
-  const Path partial = formatted("{}.{}.partial", target.string(), ::getpid());
+}
+
+void replace_entry(const Path& path, const std::function<void(std::ostream&)>& write) {
+  const Path partial = formatted("{}.{}.partial", path.string(), ::getpid());
+  ::unlink(partial.c_str());
   try {
-    write_to(partial);
-    rename(partial, target);
+    write_stream(partial, path, write);
+    if (::rename(partial.c_str(), path.c_str()) != 0) throw_errno("write " + path.string());
   } catch (...) {
     ::unlink(partial.c_str());
     throw;

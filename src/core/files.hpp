@@ -39,7 +39,7 @@ class Descriptor {
 
 class Mapping {
  public:
-  Mapping(std::size_t bytes, int protection, int flags, int descriptor);
+  Mapping(std::size_t bytes, int protection, int flags, int descriptor, std::size_t offset = 0);
   Mapping(const Mapping&) = delete;
   Mapping& operator=(const Mapping&) = delete;
   ~Mapping();
@@ -74,6 +74,8 @@ bool write_all(int descriptor, std::string_view bytes);
 void write_file(const Path& path, std::string_view bytes);
 // All or nothing: a failure leaves any earlier file as it was.
 void replace_file(const Path& path, const std::function<void(std::ostream&)>& write);
+// The same, but a link of that name is replaced and not followed.
+void replace_entry(const Path& path, const std::function<void(std::ostream&)>& write);
 
 // Changes when the file is replaced or edited.
 std::string file_stamp(const Path& path);

@@ -72,6 +72,19 @@ std::string format_bytes(std::uint64_t bytes) {
   return fmt::format("{:.4g} {}", amount, units.at(unit));
 }
 
+std::string_view without_mark(std::string_view text) {
+  constexpr std::string_view mark = "\xEF\xBB\xBF";
+  return text.starts_with(mark) ? text.substr(mark.size()) : text;
+}
+
+std::string shell_word(const std::string& text) {
+  const bool is_plain = !text.empty() && std::ranges::all_of(text, [](unsigned char c) {
+    return std::isalnum(c) != 0 ||
+           std::string_view("_-+=./:,@%").find(static_cast<char>(c)) != std::string_view::npos;
+  });
+  return is_plain ? text : formatted("'{}'", replaced(text, "'", "'\\''"));
+}
+
 std::string printable(std::string_view text, std::size_t limit) {
   std::string result(text.substr(0, limit));
   std::ranges::replace_if(

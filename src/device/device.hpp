@@ -12,6 +12,7 @@
 #include "core/layout.hpp"
 #include "core/time.hpp"
 #include "device/device_info.hpp"
+#include "device/host.hpp"
 
 namespace burnish {
 
@@ -29,10 +30,6 @@ class Pinned {
   Pinned& operator=(const Pinned&) = delete;
   virtual ~Pinned() = default;
 };
-
-// Allocations are aligned to this. One whose size is a multiple of it ends at an unmapped page,
-// where the backend can arrange that.
-constexpr std::size_t allocation_alignment = 4096;
 
 class Memory : public Pinned {
  public:
@@ -88,7 +85,12 @@ class Device : public Pinned {
  public:
   virtual const DeviceInfo& info() const = 0;
   virtual std::unique_ptr<Module> load(std::string_view binary) = 0;
-  virtual std::unique_ptr<Memory> allocate(std::size_t bytes) = 0;
+  // On a device with guard pages, that flank lies exactly at one. The start is aligned if that is
+  // the flank, or if the size is a multiple of the alignment.
+  virtual std::unique_ptr<Memory> allocate_against(std::size_t bytes, Flank flank) = 0;
+  std::unique_ptr<Memory> allocate(std::size_t bytes) {
+    return allocate_against(round_up(bytes, allocation_alignment), Flank::end);
+  }
 
   // Both have finished with the host's memory when they return.
   virtual void copy_in(Span to, const std::byte* from) = 0;

@@ -36,6 +36,7 @@ struct DeviceInfo {
   std::string architecture{};
   std::string pci_address{};
   bool is_host = false;  // It computes on the cores that the compilers use.
+  bool has_guard_pages = false;
   std::int64_t cores = 1;
   std::int64_t warp_size = 1;
   std::int64_t vector_bytes = 16;

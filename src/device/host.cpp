@@ -49,7 +49,7 @@ Footprint read_footprint() {
   return {.threads = field("\nThreads:"), .private_bytes = field("\nRssAnon:") * 1024};
 }
 
-GuardedPages::GuardedPages(std::size_t bytes) {
+GuardedPages::GuardedPages(std::size_t bytes, Flank flank) {
   const auto page = static_cast<std::size_t>(::sysconf(_SC_PAGESIZE));
   const std::size_t usable = round_up(bytes, page);
   const std::size_t guard = std::max(usable, 256 * page);  // An index that is twice too large.
@@ -60,7 +60,7 @@ GuardedPages::GuardedPages(std::size_t bytes) {
       throw_errno(formatted("allocate {}", format_bytes(bytes)));
     }
     ::madvise(start, usable, MADV_HUGEPAGE);
-    address_ = start + usable - round_up(bytes, allocation_alignment);
+    address_ = flank == Flank::start ? start : start + usable - bytes;
   } catch (const SystemError& error) {
     throw DeviceError(error.what());
   }

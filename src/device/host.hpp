@@ -20,10 +20,15 @@ struct Footprint {  // This process's.
 };
 Footprint read_footprint();
 
+constexpr std::size_t allocation_alignment = 4096;
+
+// Which end of an allocation touches an unmapped page.
+enum class Flank : std::uint8_t { start, end };
+
 // Memory between two ranges that fault when touched. Throws a DeviceError if there is none.
 class GuardedPages {
  public:
-  explicit GuardedPages(std::size_t bytes);
+  GuardedPages(std::size_t bytes, Flank flank);
   std::byte* address() const { return address_; }
 
  private:

@@ -8,6 +8,11 @@ namespace burnish {
 struct Disturbance {
   bool throttled = false;
   bool shared = false;
+
+  void add(const Disturbance& more) {
+    throttled = throttled || more.throttled;
+    shared = shared || more.shared;
+  }
 };
 
 class Monitor : public Pinned {

@@ -53,10 +53,7 @@ Recording read_store(Store& store, const ProblemQuery& query, const Location& wh
 Recording read_recording(const Path& path, const ProblemQuery& query) {
   require_readable_file(path);
   const Location where{.file = path.string()};
-  if (is_database(try_read_file(path, 64).value_or(""))) {
-    Store store = Store::open_existing(path);
-    return read_store(store, query, where);
-  }
+  if (is_database_file(path)) return read_store(*Store::open_existing(path), query, where);
   std::string bytes = unpacked(path);
   if (is_database(bytes)) {
     Store store = Store::from_image(path, std::move(bytes));
@@ -65,8 +62,7 @@ Recording read_recording(const Path& path, const ProblemQuery& query) {
   if (!query.is_empty()) {
     throw InputError(where, "is not a store, so it has no problems to choose between");
   }
-  std::string_view text = bytes;
-  if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
+  const std::string_view text = without_mark(bytes);
   return trimmed(text).starts_with('{') ? read_t4(text, where.file) : read_csv(text, where.file);
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <charconv>
 #include <cstring>
+#include <ostream>
 
 #include "core/format.hpp"
 
@@ -106,7 +107,38 @@ Scalar element_of(const StoredArray& array, std::size_t index) {
   return element;
 }
 
+ElementType npy_type(const PlannedBuffer& buffer) {
+  return buffer.type == ElementType::bf16 ? ElementType::f32 : buffer.type;
+}
+
+std::string npy_header(const PlannedBuffer& buffer) {
+  constexpr std::size_t prefix_bytes = npy_magic.size() + 4;
+  const ElementType type = npy_type(buffer);
+  std::string shape;
+  for (const std::size_t size : buffer.layout.shape) shape += formatted("{}, ", size);
+  std::string text = formatted("{{'descr': '<{}{}', 'fortran_order': False, 'shape': ({})}}",
+                               name_of(type)[0], size_of(type), shape);
+  text.resize(round_up(prefix_bytes + text.size() + 1, 64) - prefix_bytes, ' ');
+  text.back() = '\n';
+  return std::string(npy_magic) + '\1' + '\0' + static_cast<char>(text.size() % 256) +
+         static_cast<char>(text.size() / 256) + text;
+}
+
 }  // namespace
+
+std::size_t npy_bytes(const PlannedBuffer& buffer) {
+  return npy_header(buffer).size() + buffer.layout.count() * size_of(npy_type(buffer));
+}
+
+void write_npy(std::ostream& out, const PlannedBuffer& buffer, std::string_view elements) {
+  out << npy_header(buffer);
+  if (buffer.type != ElementType::bf16) {
+    out << elements;
+    return;
+  }
+  for (std::size_t at = 0; at < elements.size(); at += 2)
+    out << '\0' << '\0' << elements.substr(at, 2);
+}
 
 void read_array(const DataFile& file, const PlannedBuffer& buffer, std::span<std::byte> contents) {
   const MappedFile mapped(file.path);

@@ -20,12 +20,6 @@ class OutputStudy {
 
   Expectation conclude() {
     survey();
-    if (finite_ == 0) {
-      throw InputError(buffer_.where,
-                       formatted("all of '{}' is expected to be NaN or infinite, which "
-                                 "can show nothing about a kernel",
-                                 buffer_.name));
-    }
     Expectation expectation{.peak = peak_};
     if (buffer_.tolerance) {
       expectation.tolerance =
@@ -33,7 +27,8 @@ class OutputStudy {
     } else if (is_float(buffer_.type)) {
       expectation.tolerance = derive_tolerance();
     }
-    refuse_if_idleness_passes(expectation.tolerance);
+    if (const auto error = objection_to(expectation.tolerance))
+      expectation.objection = error->what();
     expectation.caveat = caveat(expectation.tolerance);
     return expectation;
   }
@@ -168,23 +163,29 @@ class OutputStudy {
   }
 
   // Where zeros, or no change, are the very answer, no tolerance is to blame.
-  void refuse_if_idleness_passes(const Tolerance& tolerance) const {
+  std::optional<InputError> objection_to(const Tolerance& tolerance) const {
+    if (finite_ == 0) {
+      return InputError(buffer_.where,
+                        formatted("all of '{}' is expected to be NaN or infinite, which "
+                                  "can show nothing about a kernel",
+                                  buffer_.name));
+    }
     const Location& where = buffer_.tolerance ? buffer_.tolerance->where : buffer_.where;
     if (buffer_.tolerance && peak_ > 0 &&
         peak_ <= tolerance.absolute + tolerance.relative * peak_) {
-      throw InputError(
+      return InputError(
           where, formatted("this tolerance would pass an all-zero '{}', whose largest expected "
                            "magnitude is {:.3g}; lower it, or leave it out to have one derived",
                            buffer_.name, peak_));
     }
-    if (buffer_.access != Access::readwrite || is_never_changed()) return;
+    if (buffer_.access != Access::readwrite || is_never_changed()) return std::nullopt;
     for (std::size_t set = 0; set < input_set_count; ++set) {
       if (compare(buffer_, fixture_.initial(set, index_).data(), expected(set), tolerance).count >
           0) {
-        return;
+        return std::nullopt;
       }
     }
-    throw InputError(
+    return InputError(
         where, formatted("the tolerance would pass a kernel that leaves '{}' unchanged; state a "
                          "lower one, or use inputs that change it more",
                          buffer_.name));

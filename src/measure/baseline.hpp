@@ -8,8 +8,9 @@ namespace burnish {
 
 struct Expectation {
   Tolerance tolerance{};
-  double peak = 0;       // The largest finite magnitude expected.
-  std::string caveat{};  // Why a pass proves less than it seems to, if it does.
+  double peak = 0;          // The largest finite magnitude expected.
+  std::string caveat{};     // Why a pass proves less than it seems to, if it does.
+  std::string objection{};  // Why it proves nothing, if so: an InputError's text.
 };
 
 struct Baseline {
@@ -17,7 +18,7 @@ struct Baseline {
   Seconds reference_time{};
 };
 
-// Derives the tolerances that the recipe leaves out, and refuses one that would pass zeros.
+// Derives the tolerances that the recipe leaves out, and objects to one that would pass zeros.
 std::vector<Expectation> derive_expectations(const Workload& workload, const Fixture& fixture);
 
 }  // namespace burnish

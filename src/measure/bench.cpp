@@ -16,11 +16,10 @@ Verdict prefixed(std::string_view when, Verdict verdict) {
 Bench::Bench(Device& device, BenchSetup setup, const Fixture& fixture, Pulse pulse)
     : setup_(std::move(setup)),
       pulse_(std::move(pulse)),
-      rig_(device, setup_.workload, fixture),
+      rig_(device, setup_.workload, fixture, setup_.placement),
       inspector_(rig_, setup_.expectations, setup_.screens),
-      monitor_(make_monitor(device.info())),
-      timer_(rig_, setup_.expectations, setup_.cache) {
-  inspector_.test_itself();
+      timer_(rig_, setup_.expectations, setup_.cache, setup_.evictor) {
+  if (setup_.scrutiny == Scrutiny::memory_and_values) inspector_.test_itself();
   device.forget_kernels();
   clean_footprint_ = read_footprint();
 }
@@ -37,7 +36,7 @@ Measurement Bench::attempt(std::size_t slot, const std::function<void(Slot&, Mea
       // Stages that ran before the refusal may have done damage that the next one must not inherit.
       const auto& candidate = slots_[slot].candidate;
       if (candidate) {
-        Verdict left = inspector_.inspect(candidate->scratch());
+        Verdict left = inspector_.inspect(candidate->scratch(), Scrutiny::memory);
         if (left.outcome == Outcome::memory_error) measurement.verdict = std::move(left);
       }
     } catch (const DeviceError& loss) {
@@ -66,18 +65,26 @@ bool Bench::unload(std::size_t slot) {
   return is_clean;
 }
 
-Verdict Bench::run_checked(Slot& slot, std::size_t input_set, Poison poison) {
+void Bench::load(Slot& slot, const Candidate& candidate, const Deadlines& deadlines) {
+  slot.candidate = std::make_unique<LoadedCandidate>(rig_, candidate, deadlines, pulse_,
+                                                     std::exchange(spare_scratch_, {}));
+}
+
+void Bench::run(Slot& slot, std::size_t input_set, Poison poison) {
   rig_.load_inputs(input_set);
   rig_.poison_outputs(poison, setup_.expectations);
   slot.checked_run = slot.candidate->prepare_and_run(poison);
-  return inspector_.inspect(slot.candidate->scratch());
+}
+
+Verdict Bench::run_checked(Slot& slot, std::size_t input_set, Poison poison) {
+  run(slot, input_set, poison);
+  return inspector_.inspect(slot.candidate->scratch(), setup_.scrutiny);
 }
 
 Measurement Bench::check(std::size_t slot, const Candidate& candidate, const Deadlines& deadlines) {
   unload(slot);
   return attempt(slot, [&](Slot& loaded, Measurement& measurement) {
-    loaded.candidate = std::make_unique<LoadedCandidate>(rig_, candidate, deadlines, pulse_,
-                                                         std::exchange(spare_scratch_, {}));
+    load(loaded, candidate, deadlines);
     measurement.resources = loaded.candidate->resources();
     measurement.verdict = run_checked(loaded, 0, Poison::invalid);
   });
@@ -86,10 +93,11 @@ Measurement Bench::check(std::size_t slot, const Candidate& candidate, const Dea
 Measurement Bench::time(std::size_t slot, const SamplingPlan& plan, bool inspects) {
   return attempt(slot, [&](Slot& loaded, Measurement& measurement) {
     LoadedCandidate& candidate = *loaded.candidate;
+    if (!monitor_) monitor_ = make_monitor(rig_.device().info());
     monitor_->start();
     measurement.samples = timer_.sample(candidate, plan, loaded.checked_run);
     measurement.disturbance = monitor_->finish();
-    if (plan.exact_count == 0) measurement.prepare_time = candidate.time_preparation();
+    if (plan.times_preparation) measurement.prepare_time = candidate.time_preparation();
     loaded.awaits_inspection = true;
     if (inspects) measurement.verdict = inspect_timed_runs(loaded);
   });
@@ -97,7 +105,8 @@ Measurement Bench::time(std::size_t slot, const SamplingPlan& plan, bool inspect
 
 Verdict Bench::inspect_timed_runs(Slot& slot) {
   if (!std::exchange(slot.awaits_inspection, false)) return {};
-  return prefixed("when run again, ", inspector_.inspect(slot.candidate->scratch()));
+  return prefixed("when run again, ",
+                  inspector_.inspect(slot.candidate->scratch(), setup_.scrutiny));
 }
 
 Measurement Bench::recheck(std::size_t slot) {
@@ -110,6 +119,27 @@ Measurement Bench::recheck(std::size_t slot) {
                  run_checked(loaded, 1, Poison::low));
   });
   if (result.verdict.is_ok()) result.left_residue = !unload(slot);
+  return result;
+}
+
+Measurement Bench::examine(const Candidate& candidate, const Deadlines& deadlines,
+                           const Exam& exam) {
+  Measurement result = attempt(0, [&](Slot& loaded, Measurement& measurement) {
+    load(loaded, candidate, deadlines);
+    const Examiner examiner(rig_, setup_.expectations, exam);
+    Findings& findings = measurement.findings;
+    for (const auto& [input_set, poison] : exam.runs) {
+      run(loaded, input_set, poison);
+      examiner.spoil();
+      measurement.verdict = inspector_.inspect(loaded.candidate->scratch(), exam.scrutiny);
+      findings.longest_run = std::max(findings.longest_run, loaded.checked_run);
+      if (!measurement.verdict.is_ok()) break;
+      examiner.add_digest(findings);
+    }
+    examiner.report(findings);
+    examiner.dump(loaded.candidate->scratch());
+  });
+  if (result.verdict.is_ok()) result.left_residue = !unload(0);
   return result;
 }
 

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "device/host.hpp"
-#include "measure/inspector.hpp"
+#include "measure/exam.hpp"
 #include "measure/timer.hpp"
 
 namespace burnish {
@@ -12,7 +12,10 @@ struct BenchSetup {
   Workload workload{};
   std::vector<Expectation> expectations{};
   ScreenBinaries screens{};
+  std::string evictor{};  // Its binary, for a cold cache on a GPU.
   CacheState cache = CacheState::warm;
+  Scrutiny scrutiny = Scrutiny::memory_and_values;
+  Placement placement{};
 };
 
 struct Measurement {
@@ -22,6 +25,7 @@ struct Measurement {
   std::optional<Milliseconds> prepare_time{};
   Disturbance disturbance{};
   bool left_residue = false;  // Threads or leaked memory, which the next candidate must not meet.
+  Findings findings{};        // An exam's.
 };
 
 // After a memory_error or a crash, neither the bench nor its process can be trusted.
@@ -35,6 +39,9 @@ class Bench : public Pinned {
   Measurement time(std::size_t slot, const SamplingPlan& plan, bool inspects);
   Measurement recheck(std::size_t slot);
 
+  // Loads a candidate, runs it as the exam says, and unloads it.
+  Measurement examine(const Candidate& candidate, const Deadlines& deadlines, const Exam& exam);
+
  private:
   struct Slot {
     std::unique_ptr<LoadedCandidate> candidate;
@@ -44,6 +51,8 @@ class Bench : public Pinned {
 
   Measurement attempt(std::size_t slot, const std::function<void(Slot&, Measurement&)>& step);
   bool unload(std::size_t slot);  // False if it left residue.
+  void load(Slot& slot, const Candidate& candidate, const Deadlines& deadlines);
+  void run(Slot& slot, std::size_t input_set, Poison poison);
   Verdict run_checked(Slot& slot, std::size_t input_set, Poison poison);
   Verdict inspect_timed_runs(Slot& slot);
 

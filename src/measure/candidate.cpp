@@ -35,7 +35,7 @@ LoadedCandidate::LoadedCandidate(Rig& rig, const Candidate& candidate, const Dea
   for (std::size_t index = spans.size(); index < plan.buffers.size(); ++index) {
     const auto kept = std::ranges::find(spare, plan.buffers[index], &GuardedBuffer::spec);
     if (kept == spare.end()) {
-      scratch_.emplace_back(rig.device(), plan.buffers[index], index);
+      scratch_.emplace_back(rig.device(), plan.buffers[index], index, rig.placement());
     } else {
       scratch_.push_back(std::move(*kept));
       spare.erase(kept);
@@ -82,6 +82,13 @@ Seconds LoadedCandidate::prepare_and_run(Poison poison) {
   rig_->device().wait();
   pulse_(std::nullopt);
   return stopwatch.elapsed();
+}
+
+void LoadedCandidate::launch() {
+  pulse_(deadlines_.launch);
+  executor().launch();
+  rig_->device().wait();
+  pulse_(std::nullopt);
 }
 
 Seconds LoadedCandidate::time_launch(int repeats) {

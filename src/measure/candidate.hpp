@@ -32,7 +32,8 @@ class LoadedCandidate : public Pinned {
   std::vector<GuardedBuffer> release_scratch() { return std::move(scratch_); }
   const Resources& resources() const { return executors_.front().resources(); }
 
-  // All three use the rig's present inputs.
+  // These use the rig's present inputs.
+  void launch();
   Seconds prepare_and_run(Poison poison);
   Seconds time_launch(int repeats);
   std::optional<Seconds> time_preparation();

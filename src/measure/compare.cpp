@@ -72,6 +72,12 @@ double absolute_for(ElementType type, const std::byte* block, std::size_t length
   return std::min(local, widest_absolute_for(type, scale_of(type, block, length)));
 }
 
+double absolute_at(std::size_t offset, double block_absolute, const Tolerance& tolerance) {
+  const std::vector<double>& channels = tolerance.channel_absolute;
+  return channels.empty() ? block_absolute
+                          : std::min(block_absolute, channels[offset % channels.size()]);
+}
+
 }  // namespace
 
 double median_magnitude(std::vector<double> values) {
@@ -125,15 +131,13 @@ void compare_block(ElementType type, const std::byte* got, const std::byte* want
     return;
   }
   const double block_absolute = absolute_for(type, block, length, tolerance);
-  const std::vector<double>& channels = tolerance.channel_absolute;
   for (std::size_t at = start; at < start + length; ++at) {
-    const double absolute = channels.empty()
-                                ? block_absolute
-                                : std::min(block_absolute, channels[at % channels.size()]);
+    const double absolute = absolute_at(at, block_absolute, tolerance);
     if (is_close(decode(type, got + at * size), decode(type, want + at * size), absolute,
                  tolerance.relative)) {
       continue;
     }
+    if (mismatch.listed.size() < mismatch.most_listed) mismatch.listed.push_back(at);
     if (mismatch.count++ > 0) continue;
     mismatch.first = at;
     mismatch.allowed = absolute + tolerance.relative *
@@ -148,6 +152,18 @@ Mismatch compare(const PlannedBuffer& buffer, const std::byte* got, const std::b
     compare_block(buffer.type, got, want, start, length, tolerance, mismatch);
   });
   return mismatch;
+}
+
+double allowed_error(const PlannedBuffer& buffer, const std::byte* want, std::size_t offset,
+                     const Tolerance& tolerance) {
+  const std::size_t size = size_of(buffer.type);
+  double block_absolute = 0;
+  for_each_block(buffer.layout, [&](std::size_t start, std::size_t length) {
+    if (offset < start || offset >= start + length) return;
+    block_absolute = absolute_for(buffer.type, want + start * size, length, tolerance);
+  });
+  const auto magnitude = static_cast<double>(std::abs(decode(buffer.type, want + offset * size)));
+  return absolute_at(offset, block_absolute, tolerance) + tolerance.relative * magnitude;
 }
 
 std::optional<std::size_t> find_other_than(std::span<const std::byte> elements, Scalar value) {

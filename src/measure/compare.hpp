@@ -48,6 +48,8 @@ struct Mismatch {
   std::size_t count = 0;
   std::size_t first = 0;  // An offset in elements.
   double allowed = 0;     // The error that the first could have had.
+  std::size_t most_listed = 0;
+  std::vector<std::size_t> listed{};  // The offsets of the first so many.
 };
 
 Mismatch compare(const PlannedBuffer& buffer, const std::byte* got, const std::byte* want,
@@ -56,6 +58,10 @@ Mismatch compare(const PlannedBuffer& buffer, const std::byte* got, const std::b
 // Adds what it finds in one block to `mismatch`.
 void compare_block(ElementType type, const std::byte* got, const std::byte* want, std::size_t start,
                    std::size_t length, const Tolerance& tolerance, Mismatch& mismatch);
+
+// The largest error that `compare` lets the element at that offset have.
+double allowed_error(const PlannedBuffer& buffer, const std::byte* want, std::size_t offset,
+                     const Tolerance& tolerance);
 
 // The first element that is not `value`, bit for bit.
 std::optional<std::size_t> find_other_than(std::span<const std::byte> elements, Scalar value);

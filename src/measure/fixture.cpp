@@ -1,19 +1,10 @@
 #include "measure/fixture.hpp"
 
 #include <sys/mman.h>
-#include <unistd.h>
 
 #include "device/host.hpp"
 
 namespace burnish {
-namespace {
-
-int resized(int file, std::size_t bytes) {
-  if (::ftruncate(file, static_cast<off_t>(bytes)) != 0) throw_errno("make room for the inputs");
-  return file;
-}
-
-}  // namespace
 
 Fixture::Places::Places(const Workload& workload) {
   for (const WorkloadBuffer& buffer : workload.buffers) {
@@ -34,10 +25,10 @@ Fixture::Places::Places(const Workload& workload) {
 
 std::size_t Fixture::bytes_for(const Workload& workload) { return Places(workload).total_bytes; }
 
-Fixture::Fixture(const Workload& workload, int memory_file)
+Fixture::Fixture(const Workload& workload, int memory_file, std::size_t offset)
     : places_(workload),
-      mapping_(places_.total_bytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_POPULATE,
-               resized(memory_file, places_.total_bytes)) {}
+      mapping_(places_.total_bytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_POPULATE, memory_file,
+               offset) {}
 
 void Fixture::seal() const { mapping_.protect(PROT_READ); }
 

@@ -9,7 +9,8 @@ class Fixture {
  public:
   static std::size_t bytes_for(const Workload& workload);
 
-  Fixture(const Workload& workload, int memory_file);
+  // The file has room for it at that offset.
+  Fixture(const Workload& workload, int memory_file, std::size_t offset);
 
   // Each is laid out as the buffer is. The two sets share what is the same in both.
   std::span<std::byte> initial(std::size_t input_set, std::size_t buffer) const {

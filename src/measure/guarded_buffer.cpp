@@ -16,24 +16,45 @@ std::size_t band_bytes(const PlannedBuffer& buffer) {
   return round_up(std::min<std::size_t>(buffer.bytes() / 16 + 1, 128 << 10), allocation_alignment);
 }
 
+struct Margins {
+  std::size_t front = 0;
+  std::size_t back = 0;
+};
+
+// Between bands, the data's address is a multiple of its alignment and not of twice that, so a
+// kernel that assumes more fails here and not in the user's program.
+Margins margins_for(const PlannedBuffer& buffer, Placement::Kind kind, const DeviceInfo& device) {
+  using enum Placement::Kind;
+  const std::size_t band = band_bytes(buffer);
+  const std::size_t alignment = std::max<std::size_t>(buffer.alignment, device.min_alignment);
+  if (kind == against_end) return {.front = band};
+  if (kind == misaligned) return {.front = band, .back = band};
+  if (kind == near_end)
+    return {.front = band, .back = round_up(buffer.bytes(), alignment) - buffer.bytes()};
+  const std::size_t front = kind == against_start ? 0 : band + alignment;
+  const std::size_t end = front + buffer.bytes();
+  return {.front = front, .back = round_up(end + band, allocation_alignment) - end};
+}
+
 }  // namespace
 
-// The data's address is a multiple of its alignment and not of twice that, so a kernel that
-// assumes more fails here and not in the user's program.
-GuardedBuffer::GuardedBuffer(Device& device, PlannedBuffer spec, std::size_t index)
+GuardedBuffer::GuardedBuffer(Device& device, PlannedBuffer spec, std::size_t index,
+                             const Placement& placement)
     : device_(&device),
       spec_(std::move(spec)),
       guard_(guard_value(spec_, index)),
-      gap_value_(guard_),
-      front_bytes_(band_bytes(spec_) +
-                   std::max<std::size_t>(spec_.alignment, device.info().min_alignment)),
-      total_bytes_(
-          round_up(front_bytes_ + spec_.bytes() + band_bytes(spec_), allocation_alignment)) {
+      gap_value_(guard_) {
   if (std::cmp_greater(spec_.bytes(), device.info().max_allocation)) {
     throw DeviceError(formatted("a buffer is larger than the device: '{}' takes {}", spec_.name,
                                 format_bytes(spec_.bytes())));
   }
-  memory_ = device.allocate(total_bytes_);
+  const bool is_placed = placement.only.empty() || placement.only == spec_.name;
+  const Placement::Kind kind = is_placed ? placement.kind : Placement::Kind::between_bands;
+  const auto [front, back] = margins_for(spec_, kind, device.info());
+  front_bytes_ = front;
+  total_bytes_ = front + spec_.bytes() + back;
+  memory_ = device.allocate_against(
+      total_bytes_, kind == Placement::Kind::against_start ? Flank::start : Flank::end);
   fill_all(device, whole(), guard_);
   if (spec_.is_output() && spec_.layout.has_gaps()) {
     used_offsets_ = burnish::used_offsets(spec_.layout);

@@ -6,10 +6,27 @@
 
 namespace burnish {
 
+// Bands show stray writes. Against a guard page, a buffer has no band on that side, and a stray
+// read faults too.
+struct Placement {
+  enum class Kind : std::uint8_t {
+    between_bands,
+    against_start,
+    against_end,  // Exactly, and so only as aligned as its size is.
+    near_end,     // As near as its alignment allows.
+    misaligned,   // Between bands, at the alignment that `against_end` gives.
+  };
+
+  Kind kind = Kind::between_bands;
+  std::string only{};  // The one buffer to place so, if not all.
+
+  auto operator<=>(const Placement&) const = default;
+};
+
 class GuardedBuffer {
  public:
   // `index` is its place among a plan's buffers.
-  GuardedBuffer(Device& device, PlannedBuffer spec, std::size_t index);
+  GuardedBuffer(Device& device, PlannedBuffer spec, std::size_t index, const Placement& placement);
 
   const PlannedBuffer& spec() const { return spec_; }
   Span whole() const { return {.memory = memory_.get(), .bytes = total_bytes_}; }
@@ -35,8 +52,8 @@ class GuardedBuffer {
   PlannedBuffer spec_;
   Scalar guard_;
   Scalar gap_value_;
-  std::size_t front_bytes_;
-  std::size_t total_bytes_;
+  std::size_t front_bytes_ = 0;
+  std::size_t total_bytes_ = 0;
   std::unique_ptr<Memory> memory_;
   std::vector<std::byte> used_offsets_;
 };

@@ -18,7 +18,7 @@ Verdict describe_change(const PlannedBuffer& buffer, std::span<const std::byte> 
 }
 
 Verdict describe_mismatch(const GuardedBuffer& guarded, const std::byte* got, const std::byte* want,
-                          Mismatch mismatch) {
+                          const Mismatch& mismatch) {
   const PlannedBuffer& buffer = guarded.spec();
   const std::size_t size = size_of(buffer.type);
   const auto value_at = [&](const std::byte* elements, std::size_t offset) {
@@ -59,14 +59,14 @@ Verdict describe_mismatch(const GuardedBuffer& guarded, const std::byte* got, co
 Inspector::Inspector(Rig& rig, std::vector<Expectation> expectations, const ScreenBinaries& screens)
     : rig_(&rig), expectations_(std::move(expectations)), screen_(rig, screens) {}
 
-Verdict Inspector::inspect(std::span<const GuardedBuffer> scratch) {
+Verdict Inspector::inspect(std::span<const GuardedBuffer> scratch, Scrutiny scrutiny) {
   std::vector<Inspection> inspections;
   for (const GuardedBuffer& buffer : rig_->buffers()) {
     const std::size_t index = inspections.size();
     Inspection& inspection = inspections.emplace_back(Inspection{.buffer = &buffer});
     if (!buffer.spec().is_output()) {
       inspection.want = rig_->fixture().initial(rig_->input_set(), index);
-    } else if (!expectations_.empty()) {
+    } else if (scrutiny == Scrutiny::memory_and_values) {
       inspection.want = rig_->fixture().expected(rig_->input_set(), index);
       inspection.tolerance = expectations_[index].tolerance;
     }
@@ -99,7 +99,7 @@ Verdict Inspector::examine(const Inspection& inspection) {
 
 void Inspector::test_itself() {
   const auto require = [&](Outcome outcome, const std::string& what) {
-    const Verdict verdict = inspect({});
+    const Verdict verdict = inspect({}, Scrutiny::memory_and_values);
     if (verdict.outcome == outcome) return;
     throw SystemError(formatted("the check cannot be trusted on this device: {} gave '{}' {}", what,
                                 name_of(verdict.outcome), verdict.message));

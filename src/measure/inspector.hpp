@@ -5,13 +5,15 @@
 
 namespace burnish {
 
+// Memory is always inspected: inputs, bands and gaps.
+enum class Scrutiny : std::uint8_t { memory, memory_and_values };
+
 class Inspector {
  public:
-  // With no expectations, it checks all but the outputs' values.
   Inspector(Rig& rig, std::vector<Expectation> expectations, const ScreenBinaries& screens);
 
   // Against the rig's present input set. Damage to memory outranks a wrong result.
-  Verdict inspect(std::span<const GuardedBuffer> scratch);
+  Verdict inspect(std::span<const GuardedBuffer> scratch, Scrutiny scrutiny);
 
   // Checks the check: right outputs must pass it, and one bad element in any of them must not.
   void test_itself();

@@ -50,7 +50,7 @@ class ReferenceRun {
     rig_.load_inputs(input_set);
     rig_.poison_outputs(poison, std::vector<Expectation>(workload_.buffers.size()));
     const Seconds time = loaded_.prepare_and_run(poison);
-    const Verdict verdict = inspector_.inspect(loaded_.scratch());
+    const Verdict verdict = inspector_.inspect(loaded_.scratch(), Scrutiny::memory);
     if (!verdict.is_ok()) {
       throw InputError(reference_.where, reference_.label + " " + verdict.message);
     }
@@ -98,7 +98,6 @@ class ReferenceRun {
 Baseline establish_baseline(const Workload& workload, const Fixture& fixture,
                             const std::optional<Reference>& reference, Device* device,
                             const Pulse& pulse) {
-  generate_inputs(workload, fixture);
   const std::size_t distinct_sets = workload.second_set_differs ? input_set_count : 1;
   for (std::size_t index = 0; index < workload.buffers.size(); ++index) {
     const WorkloadBuffer& buffer = workload.buffers[index];
@@ -119,7 +118,9 @@ Baseline establish_baseline(const Workload& workload, const Fixture& fixture,
                        formatted("{} failed: {}", reference->label, error.what()));
     }
   }
-  baseline.buffers = derive_expectations(workload, fixture);
+  baseline.buffers = reference || !workload.needs_reference()
+                         ? derive_expectations(workload, fixture)
+                         : std::vector<Expectation>(workload.buffers.size());
   return baseline;
 }
 

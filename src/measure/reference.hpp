@@ -1,5 +1,4 @@
-// Establishes the right answers: makes the inputs, runs the reference on them, and fills the
-// fixture.
+// Establishes the right answers: runs the reference on a fixture's inputs, and fills in the rest.
 #pragma once
 
 #include "measure/candidate.hpp"

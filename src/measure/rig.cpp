@@ -4,11 +4,14 @@
 
 namespace burnish {
 
-Rig::Rig(Device& device, const Workload& workload, const Fixture& fixture)
-    : device_(&device), fixture_(&fixture), loaded_(workload.buffers.size()) {
+Rig::Rig(Device& device, const Workload& workload, const Fixture& fixture, Placement placement)
+    : device_(&device),
+      fixture_(&fixture),
+      placement_(std::move(placement)),
+      loaded_(workload.buffers.size()) {
   for (const WorkloadBuffer& buffer : workload.buffers) {
     try {
-      buffers_.emplace_back(device, buffer, buffers_.size());
+      buffers_.emplace_back(device, buffer, buffers_.size(), placement_);
       device.wait();  // OpenCL allocates at first use.
     } catch (const DeviceError& error) {
       throw InputError(buffer.where,

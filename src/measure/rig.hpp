@@ -11,11 +11,12 @@ namespace burnish {
 
 class Rig {
  public:
-  // Borrows all three.
-  Rig(Device& device, const Workload& workload, const Fixture& fixture);
+  // Borrows the device and the fixture.
+  Rig(Device& device, const Workload& workload, const Fixture& fixture, Placement placement = {});
 
   Device& device() const { return *device_; }
   const Fixture& fixture() const { return *fixture_; }
+  const Placement& placement() const { return placement_; }
   std::span<const GuardedBuffer> buffers() const { return buffers_; }
   std::size_t input_set() const { return input_set_; }
 
@@ -31,6 +32,7 @@ class Rig {
  private:
   Device* device_;
   const Fixture* fixture_;
+  Placement placement_;
   std::vector<GuardedBuffer> buffers_;
   std::vector<const std::byte*> loaded_;  // The part of the fixture that each buffer holds.
   std::size_t input_set_ = 0;

@@ -29,6 +29,11 @@ Unit screen_unit(ElementType type, const DeviceInfo& device, const Toolchain& to
   return unit;
 }
 
+Geometry geometry_to_fill(const DeviceInfo& device) {
+  return {.grid = {32 * device.cores, 1, 1},
+          .block = {std::min<std::int64_t>(256, device.max_threads), 1, 1}};
+}
+
 Screen::Screen(Rig& rig, const ScreenBinaries& binaries) : rig_(&rig) {
   if (binaries.empty()) return;
   for (const auto& [type, binary] : binaries) modules_[type] = rig.device().load(binary);
@@ -55,10 +60,8 @@ bool Screen::enqueue(const Inspection& inspection, std::size_t flag) {
        buffer.gap_value(), bound(inspection.tolerance.narrowest_absolute),
        bound(inspection.tolerance.relative), Span{.memory = flags_.get(), .bytes = flag_bytes},
        Scalar{.type = ElementType::u32, .bits = flag}});
-  const DeviceInfo& info = rig_->device().info();
-  const Geometry geometry{.grid = {32 * info.cores, 1, 1},
-                          .block = {std::min<std::int64_t>(256, info.max_threads), 1, 1}};
-  rig_->device().launch(module->second->function("screen"), geometry, arguments);
+  rig_->device().launch(module->second->function("screen"), geometry_to_fill(rig_->device().info()),
+                        arguments);
   return true;
 }
 

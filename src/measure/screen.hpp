@@ -14,6 +14,9 @@ constexpr std::size_t smallest_screened_bytes = std::size_t{256} << 10;
 
 Unit screen_unit(ElementType type, const DeviceInfo& device, const Toolchain& toolchain);
 
+// For a kernel of ours that strides over its grid.
+Geometry geometry_to_fill(const DeviceInfo& device);
+
 struct Inspection {
   const GuardedBuffer* buffer = nullptr;
   std::span<const std::byte> want{};  // Empty for scratch.

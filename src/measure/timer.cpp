@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "device/host.hpp"
+#include "measure/screen.hpp"
 
 namespace burnish {
 namespace {
@@ -17,15 +17,30 @@ std::size_t eviction_bytes(const DeviceInfo& device) {
 
 }  // namespace
 
-Timer::Timer(Rig& rig, std::span<const Expectation> expectations, CacheState cache)
+Unit evictor_unit(const DeviceInfo& device, const Toolchain& toolchain) {
+  Unit unit{.device = device,
+            .file_name = "evict",
+            .text =
+#include "measure/evict.cl.inc"
+                , .entries = {"evict"}};
+  unit.key = key_of(unit, toolchain, digest_of(unit.text));
+  return unit;
+}
+
+Timer::Timer(Rig& rig, std::span<const Expectation> expectations, CacheState cache,
+             const std::string& evictor)
     : rig_(&rig), expectations_(expectations), cache_(cache) {
   if (cache == CacheState::warm) return;
   eviction_span_.bytes = eviction_bytes(rig.device().info());
   eviction_memory_ = rig.device().allocate(eviction_span_.bytes);
   eviction_span_.memory = eviction_memory_.get();
+  if (evictor.empty()) return;
+  evictor_ = rig.device().load(evictor);
+  fill_all(rig.device(), eviction_span_, {.type = ElementType::u32});
 }
 
 Samples Timer::sample(LoadedCandidate& candidate, const SamplingPlan& plan, Seconds checked_run) {
+  if (plan.includes_transfers) return sample_with_transfers(candidate, plan);
   const bool is_host = rig_->device().info().is_host;
   if (!is_host && (!since_last_use_ || since_last_use_->elapsed() > Seconds(1))) {
     // A GPU that has been idle starts on a slow clock.
@@ -43,6 +58,7 @@ Samples Timer::sample(LoadedCandidate& candidate, const SamplingPlan& plan, Seco
 // So that no run can skip its work on finding the answer already there.
 Samples Timer::sample_from_poison(LoadedCandidate& candidate, const SamplingPlan& plan,
                                   Seconds checked_run) {
+  if (plan.warms_up) run(candidate, Outputs::poisoned);
   Samples samples;
   while (!has_enough_samples(samples, plan, checked_run)) {
     samples.add(run(candidate, Outputs::poisoned));
@@ -60,7 +76,12 @@ Samples Timer::sample_in_cache(LoadedCandidate& candidate, const SamplingPlan& p
   const Seconds first = run(candidate, Outputs::poisoned);
   Samples samples;
   int repeats = 1;
-  for (Seconds time = first;; time = run(candidate, Outputs::as_left, repeats)) {
+  Seconds time = first;
+  // New threads can take a scheduler's tick or two to spread over the cores.
+  for (const Stopwatch warming; plan.warms_up && warming.elapsed() < Milliseconds(12);) {
+    time = run(candidate, Outputs::as_left);
+  }
+  for (;; time = run(candidate, Outputs::as_left, repeats)) {
     if (may_batch && repeats == 1 && time < shortest_sample / 2) {
       repeats = static_cast<int>(shortest_sample / std::max(time, Seconds(1e-8)));
       continue;
@@ -74,6 +95,33 @@ Samples Timer::sample_in_cache(LoadedCandidate& candidate, const SamplingPlan& p
   return std::ranges::min(poisoned.milliseconds) < plausible.count() ? samples : poisoned;
 }
 
+// From and to ordinary host memory. A fixed input is handed over at prepare time, and so is left
+// out.
+Samples Timer::sample_with_transfers(LoadedCandidate& candidate, const SamplingPlan& plan) {
+  Device& device = rig_->device();
+  for (const GuardedBuffer& buffer : rig_->buffers()) {
+    if (buffer.spec().is_output())
+      staging_.resize(std::max(staging_.size(), buffer.spec().bytes()));
+  }
+  rig_->load_inputs(0);
+  Samples samples;
+  while (samples.milliseconds.size() < plan.exact_count) {
+    device.wait();
+    const Stopwatch stopwatch;
+    for (std::size_t index = 0; index < rig_->buffers().size(); ++index) {
+      const GuardedBuffer& buffer = rig_->buffers()[index];
+      if (!buffer.spec().is_input() || buffer.spec().is_fixed) continue;
+      device.copy_in(buffer.data(), rig_->fixture().initial(0, index).data());
+    }
+    candidate.launch();
+    for (const GuardedBuffer& buffer : rig_->buffers()) {
+      if (buffer.spec().is_output()) device.copy_out(staging_.data(), buffer.data());
+    }
+    samples.add(stopwatch.elapsed());
+  }
+  return samples;
+}
+
 Seconds Timer::run(LoadedCandidate& candidate, Outputs outputs, int repeats) {
   rig_->load_inputs(0);
   if (outputs == Outputs::poisoned) {
@@ -84,7 +132,15 @@ Seconds Timer::run(LoadedCandidate& candidate, Outputs outputs, int repeats) {
   return candidate.time_launch(repeats);
 }
 
+// By reading. Writing would leave the cache dirty, and the candidate would pay to write it back.
 void Timer::evict(const LoadedCandidate& candidate) {
+  if (evictor_) {
+    const DeviceInfo& info = rig_->device().info();
+    const auto arguments = std::to_array<Argument>(
+        {eviction_span_, Scalar{.type = ElementType::u64, .bits = eviction_span_.bytes / 16}});
+    rig_->device().launch(evictor_->function("evict"), geometry_to_fill(info), arguments);
+    return;
+  }
   if (eviction_memory_->host_address() == nullptr) {
     fill_all(rig_->device(), eviction_span_, {.type = ElementType::u32});
     return;

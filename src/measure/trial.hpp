@@ -37,6 +37,9 @@ struct Samples {
   std::vector<double> milliseconds{};
 
   void add(Milliseconds time) { milliseconds.push_back(time.count()); }
+  void add(const Samples& more) {
+    milliseconds.insert(milliseconds.end(), more.milliseconds.begin(), more.milliseconds.end());
+  }
   bool empty() const { return milliseconds.empty(); }
   Milliseconds median() const;
   Milliseconds spread() const;  // Half the interquartile range.

@@ -70,7 +70,7 @@ bool Workload::has_fresh_inputs() const {
 
 Workload make_workload(const Problem& problem) {
   const Scope scope = problem.scope();
-  Workload workload{.seed = problem.recipe->seed, .names = scope.entries()};
+  Workload workload{.seed = problem.seed, .names = scope.entries()};
   for (const auto& [spec, contents] : problem.recipe->buffers) {
     if (spec.access == Access::scratch) continue;
     const auto planned = resolve_buffer(spec, scope);

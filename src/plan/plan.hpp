@@ -18,6 +18,7 @@ struct PlannedBuffer {
   Layout layout{};
   Access access = Access::read;
   std::size_t alignment = 256;
+  bool is_fixed = false;  // Known at prepare time.
 
   std::size_t bytes() const { return layout.extent() * size_of(type); }
   bool is_input() const { return access == Access::read || access == Access::readwrite; }

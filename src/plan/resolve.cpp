@@ -1,7 +1,6 @@
 #include "plan/resolve.hpp"
 
 #include <algorithm>
-#include <set>
 
 #include "core/format.hpp"
 #include "plan/arguments.hpp"
@@ -38,7 +37,6 @@ class Resolver {
     if (!buffer) return;
     const std::size_t index = plan_.buffers.size();
     storage_[spec.name] = index;
-    if (spec.fixed) fixed_.insert(index);
     if (spec.clear) {
       plan_.launch.emplace_back(ClearStep{
           .buffer = index, .value = spec.clear->scalar(scope_, buffer->type, "the buffer")});
@@ -98,7 +96,7 @@ class Resolver {
                          formatted("symbol '{}' is bound to two buffers", symbol));
       }
       if (!is_first && plan_.buffers[*index].access == Access::read) continue;
-      (fixed_.contains(*index) ? plan_.prepare : steps)
+      (plan_.buffers[*index].is_fixed ? plan_.prepare : steps)
           .emplace_back(SymbolStep{.buffer = *index,
                                    .binary = stage.binary,
                                    .symbol = program_.binaries[stage.binary]->symbols.at(symbol)});
@@ -157,7 +155,6 @@ class Resolver {
   Scope scope_;
   Plan plan_;
   std::map<std::string, std::size_t> storage_;  // Where each name's contents are just now.
-  std::set<std::size_t> fixed_;
   std::map<std::pair<std::size_t, std::string>, std::string>
       bound_buffers_;  // By binary and symbol.
 };

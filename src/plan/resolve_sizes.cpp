@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <bit>
 
 #include "core/format.hpp"
@@ -68,7 +69,8 @@ std::optional<PlannedBuffer> resolve_buffer(const BufferSpec& buffer, const Scop
   PlannedBuffer planned{.name = buffer.name,
                         .type = *type,
                         .layout = resolve_layout(buffer, *type, scope),
-                        .access = buffer.access};
+                        .access = buffer.access,
+                        .is_fixed = buffer.fixed};
   if (buffer.align) {
     planned.alignment = static_cast<std::size_t>(buffer.align->integer(scope));
     if (!std::has_single_bit(planned.alignment) || planned.alignment < size_of(*type) ||
@@ -87,7 +89,8 @@ Geometry resolve_geometry(const StageSpec& stage, const Scope& scope, const Devi
       .cluster = resolve_sides(stage.cluster, scope, device.max_grid, "cluster"),
       .dimensions = static_cast<int>(std::max({stage.grid.size(), stage.block.size(), 1UL})),
       .shared_bytes = stage.shared_memory ? stage.shared_memory->integer(scope) : 0,
-      .threads = stage.threads ? stage.threads->integer(scope) : device.cores};
+      .threads =
+          stage.threads ? std::min(stage.threads->integer(scope), device.cores) : device.cores};
   const std::int64_t threads = geometry.block[0] * geometry.block[1] * geometry.block[2];
   if (threads > device.max_threads) {
     throw DeviceError(formatted("too many threads a block: {}, where the device allows {}", threads,

@@ -137,6 +137,12 @@ std::string Field::string() const {
   return text;
 }
 
+std::size_t Field::position_among(std::string_view kind, std::span<const std::string> words) const {
+  const auto found = std::ranges::find(words, string());
+  if (found == words.end()) fail(unknown_name(kind, string(), words));
+  return static_cast<std::size_t>(found - words.begin());
+}
+
 bool Field::boolean() const {
   if (!node_at(node_).is_boolean()) fail_type("true or false");
   return node_at(node_).as_boolean()->get();

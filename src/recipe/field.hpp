@@ -33,6 +33,8 @@ class Field {
   std::optional<Expression> expression_of(std::string_view key) const;
 
   std::string string() const;
+  // Of its string. `kind` says what the words are, for the error.
+  std::size_t position_among(std::string_view kind, std::span<const std::string> words) const;
   bool boolean() const;
   Value literal() const;
   Expression expression() const;  // A string is parsed; a number or boolean stands for itself.

@@ -41,7 +41,34 @@ std::shared_ptr<const Json> parse_keeping(std::string_view text, const std::stri
   }
 }
 
+std::string canonical_of(const Json& json) {
+  const auto whole =
+      json.is_number_float() ? encode(ElementType::i64, json.get<double>()) : std::nullopt;
+  if (whole) return std::to_string(static_cast<std::int64_t>(whole->bits));
+  if (!json.is_structured()) return dump(json);
+  std::vector<std::string> parts;
+  for (const auto& [key, value] : json.items()) {
+    parts.push_back((json.is_object() ? dump(key) + ":" : "") + canonical_of(value));
+  }
+  if (json.is_array()) return formatted("[{}]", joined(parts, ","));
+  std::ranges::sort(parts);
+  return formatted("{{{}}}", joined(parts, ","));
+}
+
 }  // namespace
+
+JsonField JsonField::read(const Path& file) {
+  constexpr std::size_t most_bytes = std::size_t{256} << 20;
+  require_readable_file(file);
+  const MappedFile mapped(file);
+  if (mapped.contents().size() > most_bytes) {
+    throw InputError({.file = file.string()},
+                     formatted("may be at most {}", format_bytes(most_bytes)));
+  }
+  return parse(mapped.contents(), file.string());
+}
+
+std::string JsonField::canonical() const { return canonical_of(json_in(node_)); }
 
 JsonField JsonField::parse(std::string_view text, const std::string& file) {
   return {parse_keeping(text, file, [](int, Event, Json&) { return true; }), file, ""};
@@ -118,6 +145,10 @@ std::vector<JsonField> JsonField::items(std::size_t limit) const {
     fields.push_back({{node_, &item}, file_, formatted("{}[{}]", path_, fields.size())});
   }
   return fields;
+}
+
+std::vector<JsonField> JsonField::one_or_more(std::size_t limit) const {
+  return is_array() ? items(limit) : std::vector{*this};
 }
 
 std::vector<JsonField> JsonField::items_of(const std::string& key, std::size_t limit) const {

@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "core/error.hpp"
+#include "core/files.hpp"
 #include "expr/value.hpp"
 
 namespace burnish {
@@ -14,6 +15,7 @@ namespace burnish {
 class JsonField {
  public:
   static JsonField parse(std::string_view text, const std::string& file);
+  static JsonField read(const Path& file);  // Of up to 256 MiB.
 
   // For a document too large to hold: each item of the top-level array `streamed` is visited and
   // dropped. Of the other top-level members, only those in `kept` are in the result.
@@ -32,12 +34,15 @@ class JsonField {
   JsonField at(const std::string& key) const;
   std::vector<std::pair<std::string, JsonField>> entries(std::size_t limit) const;
   std::vector<JsonField> items(std::size_t limit) const;
+  std::vector<JsonField> one_or_more(std::size_t limit) const;  // Its items, or else itself.
   std::vector<JsonField> items_of(const std::string& key, std::size_t limit) const;  // Or none.
   std::string string_of(const std::string& key, const std::string& otherwise) const;
 
   std::string string() const;
   double number() const;
   Value literal() const;
+  // With no blanks, keys in order, and whole numbers as integers: the same for the same data.
+  std::string canonical() const;
 
  private:
   // `node` is a Json, hidden so that the library is compiled once.

@@ -36,7 +36,7 @@ class NameChecker {
 
   void check_all() {
     for (const Dimension& dimension : recipe_.dimensions) {
-      check(dimension.size, shape_);
+      check_each(shape_, dimension.size, dimension.range, dimension.multiple);
       shape_.push_back(dimension.name);
     }
     for (const ScalarSpec& scalar : recipe_.scalars) check_each(shape_, scalar.value, scalar.range);
@@ -51,7 +51,10 @@ class NameChecker {
       check(recipe_.clock->dt, shape_ + scalars_);
     }
     if (recipe_.reference) check(*recipe_.reference);
-    for (Kernel& kernel : recipe_.kernels) check(kernel);
+    for (Kernel& kernel : recipe_.kernels) {
+      check(kernel);
+      check_for_probing(kernel);
+    }
   }
 
  private:
@@ -106,13 +109,27 @@ class NameChecker {
     const Names known = shape_ + names_of(kernel.parameters);
     check(kernel.constraints, known);
     seen_.clear();
+    check_launches(kernel, known);
+    kernel.names_in_use = seen_;
+  }
+
+  void check_launches(const Kernel& kernel, const Names& known) {
     check(kernel.options, known);
     for (const auto& [name, value] : kernel.defines) check(value, known);
     for (const Stage& stage : kernel.stages) {
       check(stage.entry, known);
       check_stage(stage.spec, known, kernel.follows_clock ? ticks_ : Names{});
     }
-    kernel.names_in_use = seen_;
+  }
+
+  void check_for_probing(const Kernel& kernel) {
+    const Names known = shape_ + names_of(kernel.parameters);
+    for (const Stage& stage : kernel.stages) {
+      if (stage.reference) check_launches(*stage.reference, known);
+    }
+    for (const Mutation& mutation : recipe_.probing.mutations) {
+      if (mutation.kernel.value_or(kernel.name) == kernel.name) check(mutation.when, known);
+    }
   }
 
   void check_stage(const StageSpec& stage, const Names& known, const Names& ticks) {

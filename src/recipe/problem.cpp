@@ -73,6 +73,22 @@ Value vary(const Value& usual, const Interval& range, const Scope& scope, Random
   return Value(static_cast<std::int64_t>(drawn == usual.exact() ? high : drawn));
 }
 
+std::int64_t size_of(const Dimension& dimension, const Assignment* assignment, const Scope& scope) {
+  const Expression stated = overridden(dimension.size, assignment);
+  const std::int64_t size = stated.integer(scope);
+  if (size < 0) stated.fail(formatted("dimension '{}' cannot be negative", dimension.name));
+  const auto [least, most, multiple] = allowed_sizes(dimension, scope);
+  if (size < least || size > most) {
+    stated.fail(
+        formatted("dimension '{}' must be {} to {}, not {}", dimension.name, least, most, size));
+  }
+  if (size % multiple != 0) {
+    stated.fail(formatted("dimension '{}' must be a multiple of {}, not {}", dimension.name,
+                          multiple, size));
+  }
+  return size;
+}
+
 void resolve_values(const Recipe& recipe, std::span<const Assignment> assignments,
                     Problem& problem) {
   Scope scope(nullptr, device_values(problem.device));
@@ -82,12 +98,11 @@ void resolve_values(const Recipe& recipe, std::span<const Assignment> assignment
   for (const Choice& choice : recipe.choices) {
     add(choice.name, choose(choice, find_assignment(assignments, choice.name)));
   }
-  for (const auto& [name, stated] : recipe.dimensions) {
-    const Expression size = overridden(stated, find_assignment(assignments, name));
-    if (size.integer(scope) < 0) size.fail(formatted("dimension '{}' cannot be negative", name));
-    add(name, Value(size.integer(scope)));
+  for (const Dimension& dimension : recipe.dimensions) {
+    add(dimension.name,
+        Value(size_of(dimension, find_assignment(assignments, dimension.name), scope)));
   }
-  Random random(recipe.seed);
+  Random random(problem.seed);
   for (const auto& [name, stated, range] : recipe.scalars) {
     const Expression expression = overridden(stated, find_assignment(assignments, name));
     const Value usual = expression.evaluate(scope);
@@ -152,8 +167,10 @@ std::vector<Kernel> selected_kernels(const Recipe& recipe, const Selection& sele
 }
 
 Problem make_problem(const Recipe& recipe, const Selection& selection, const DeviceInfo& device) {
-  Problem problem{
-      .recipe = &recipe, .device = device, .kernels = selected_kernels(recipe, selection)};
+  Problem problem{.recipe = &recipe,
+                  .device = device,
+                  .seed = selection.seed.value_or(recipe.seed),
+                  .kernels = selected_kernels(recipe, selection)};
   std::erase_if(problem.kernels,
                 [&](const Kernel& kernel) { return kernel.backend != device.id.backend; });
   if (problem.kernels.empty()) {
@@ -167,9 +184,30 @@ Problem make_problem(const Recipe& recipe, const Selection& selection, const Dev
                             std::ranges::count(recipe.kernels, device.id.backend, &Kernel::backend);
   resolve_values(recipe, selection.dimensions, problem);
   pin_parameters(selection.parameters, problem);
-  if (recipe.flops) problem.flops = recipe.flops->number(problem.scope());
-  if (recipe.bytes) problem.bytes = recipe.bytes->number(problem.scope());
+  const auto work = [&](const std::optional<Expression>& stated) {
+    const auto amount = static_cast<double>(stated ? stated->number(problem.scope()) : 0);
+    return amount > 0 && std::isfinite(amount) ? std::optional(amount) : std::nullopt;
+  };
+  problem.flops = work(recipe.flops);
+  problem.bytes = work(recipe.bytes);
   return problem;
+}
+
+AllowedSizes allowed_sizes(const Dimension& dimension, const Scope& scope) {
+  AllowedSizes allowed;
+  if (dimension.range) {
+    const auto& [low, high] = *dimension.range;
+    allowed.least = low.integer(scope);
+    if (high.number(scope) < allowed.most) allowed.most = high.integer(scope);
+    if (allowed.least < 0 || allowed.least > allowed.most) {
+      low.fail("a dimension's range is [low, high], with 0 <= low <= high");
+    }
+  }
+  if (dimension.multiple) {
+    allowed.multiple = dimension.multiple->integer(scope);
+    if (allowed.multiple < 1) dimension.multiple->fail("a multiple must be at least 1");
+  }
+  return allowed;
 }
 
 std::vector<Value> values_of(const Parameter& parameter, const Scope& scope) {

@@ -18,6 +18,7 @@ struct Selection {
   std::vector<std::string> kernels{};    // Empty: all that the device can run.
   std::vector<Assignment> dimensions{};  // Choices and scalars too.
   std::vector<Assignment> parameters{};
+  std::optional<std::uint64_t> seed{};  // Of the inputs, in place of the recipe's.
 };
 
 // Every candidate is timed on the first set of inputs, and checked again on the second.
@@ -28,6 +29,7 @@ using PerInputSet = std::array<Item, input_set_count>;
 struct Problem {
   const Recipe* recipe = nullptr;
   DeviceInfo device{};
+  std::uint64_t seed = 0;
   std::vector<NamedValue> shape{};  // Choices, then dimensions.
   PerInputSet<std::vector<NamedValue>> scalars{};
   std::vector<Kernel> kernels{};  // With pinned parameters down to their one value.
@@ -45,6 +47,13 @@ std::vector<Kernel> selected_kernels(const Recipe& recipe, const Selection& sele
 
 // `recipe` must outlive the problem.
 Problem make_problem(const Recipe& recipe, const Selection& selection, const DeviceInfo& device);
+
+struct AllowedSizes {
+  std::int64_t least = 0;
+  std::int64_t most = INT64_MAX;
+  std::int64_t multiple = 1;
+};
+AllowedSizes allowed_sizes(const Dimension& dimension, const Scope& scope);
 
 // A parameter's distinct values, in the recipe's order.
 std::vector<Value> values_of(const Parameter& parameter, const Scope& scope);

@@ -102,7 +102,7 @@ void read_stages(const Field& table, const Recipe& recipe, Kernel& kernel) {
     kernel.stages.push_back(reader.read(kernel.name, recipe));
   }
   for (const Field& field : stages) {
-    field.allow_only(launch_keys_and({"name", "when", "once"}));
+    field.allow_only(launch_keys_and({"name", "when", "once", "reference"}));
     const StageReader reader(field, table);
     if (!kernel.stages.empty() && reader.backend() != kernel.backend) {
       field.fail("all the stages of a kernel must be in one language");
@@ -113,6 +113,10 @@ void read_stages(const Field& table, const Recipe& recipe, Kernel& kernel) {
         name ? name->string() : formatted("stage {}", kernel.stages.size() + 1), recipe);
     stage.spec.when = field.expression_of("when");
     if (const auto once = field.find("once")) stage.spec.once = once->boolean();
+    if (const auto reference = field.find("reference")) {
+      if (reference->find("stage")) reference->fail("a stage's reference is one launch");
+      stage.reference = std::make_shared<Kernel>(read_reference(*reference, recipe));
+    }
     kernel.stages.push_back(std::move(stage));
   }
 }
@@ -143,10 +147,7 @@ void read_groups(const Field& table, Kernel& kernel) {
   for (const Field& list : table.items_of("groups")) {
     std::vector<std::string>& group = kernel.groups.emplace_back();
     for (const Field& item : list.items()) {
-      const std::string& name = group.emplace_back(item.string());
-      if (std::ranges::find(known, name) == known.end()) {
-        item.fail(unknown_name("parameter", name, known));
-      }
+      const std::string& name = group.emplace_back(known[item.position_among("parameter", known)]);
       if (!placed.insert(name).second) item.fail(formatted("'{}' is already in a group", name));
     }
     if (group.empty()) list.fail("a group needs at least one parameter");
@@ -162,10 +163,8 @@ Kernel read_common(const Field& table, const Recipe& recipe, std::vector<std::st
   std::vector<std::string> specializable = names_of(recipe.dimensions);
   for (const Choice& choice : recipe.choices) specializable.push_back(choice.name);
   for (const Field& item : table.items_of("specialize")) {
-    if (std::ranges::find(specializable, item.string()) == specializable.end()) {
-      item.fail(unknown_name("dimension or choice", item.string(), specializable));
-    }
-    kernel.defines[item.string()] = item.expression();
+    const std::size_t at = item.position_among("dimension or choice", specializable);
+    kernel.defines[specializable[at]] = item.expression();
   }
   for (const Field& entry : table.entries_of("defines")) {
     if (!kernel.defines.emplace(declared_name(entry), entry.expression()).second) {

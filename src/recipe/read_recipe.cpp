@@ -5,6 +5,7 @@
 #include "core/format.hpp"
 #include "recipe/names.hpp"
 #include "recipe/read_kernel.hpp"
+#include "recipe/read_probe_settings.hpp"
 #include "recipe/t1/t1.hpp"
 
 namespace burnish {
@@ -41,9 +42,7 @@ Access read_access(const Field& table) {
   const auto field = table.find("access");
   if (!field) return Access::read;
   const std::array<std::string, 4> names{"read", "write", "readwrite", "scratch"};
-  const auto* found = std::ranges::find(names, field->string());
-  if (found == names.end()) field->fail(unknown_name("access", field->string(), names));
-  return static_cast<Access>(found - names.begin());
+  return static_cast<Access>(field->position_among("access", names));
 }
 
 // A type's own name, or an expression that gives one: a choice, most often.
@@ -71,7 +70,8 @@ void refuse_keys_that_cannot_apply(const Field& table, Access access) {
   const PlannedBuffer role{.access = access};
   allow_if(role.is_input(), {"fill", "range", "file"},
            "a read or readwrite buffer; to start another from a value, use 'clear'");
-  allow_if(role.is_output(), {"tolerance", "expected"}, "a write or readwrite buffer");
+  allow_if(role.is_output(), {"expected"}, "a write or readwrite buffer");
+  allow_if(access != Access::read, {"tolerance"}, "a buffer that is written");
   allow_if(!role.is_input(), {"clear"}, "a write or scratch buffer");
   allow_if(access == Access::read, {"fixed"}, "a read buffer");
   allow_if(!table.find("file"), {"fill", "range"}, "a buffer with no 'file'");
@@ -104,6 +104,15 @@ Buffer read_buffer(const Field& table, const Recipe& recipe) {
   if (const auto file = table.find("file")) contents.file = file->file();
   if (const auto file = table.find("expected")) contents.expected = file->file();
   return {.spec = std::move(spec), .contents = std::move(contents)};
+}
+
+Dimension read_dimension(const Field& entry) {
+  if (!entry.is_table()) return {.name = entry.key(), .size = entry.expression()};
+  entry.allow_only({"default", "range", "multiple"});
+  Dimension dimension{.name = entry.key(), .size = entry.at("default").expression()};
+  dimension.range = read_range(entry);
+  dimension.multiple = entry.expression_of("multiple");
+  return dimension;
 }
 
 Choice read_choice(const Field& entry) {
@@ -150,7 +159,7 @@ void read_values(const Field& root, Recipe& recipe) {
   };
   if (root.find("clock")) taken = {"step", "time"};
   for (const Field& entry : entries("dimensions")) {
-    recipe.dimensions.push_back({.name = entry.key(), .size = entry.expression()});
+    recipe.dimensions.push_back(read_dimension(entry));
   }
   for (const Field& entry : entries("choices")) recipe.choices.push_back(read_choice(entry));
   for (const Field& entry : entries("scalars")) recipe.scalars.push_back(read_scalar(entry));
@@ -176,7 +185,6 @@ std::string read_recipe_text(const Path& path) {
 Recipe read_recipe(const Path& path, Purpose purpose) {
   if (lowercase(path.extension().string()) == ".json") return t1::read(path, purpose);
   const Field root = Field::read_document(path);
-  // The last three are for probing, and have no bearing on tuning.
   root.allow_only({"id", "seed", "dimensions", "choices", "scalars", "buffers", "reference",
                    "tolerance", "kernel", "clock", "work", "mutation", "adapter_policy", "bounds"});
   Recipe recipe{.path = path, .id = path.stem().string()};
@@ -198,6 +206,7 @@ Recipe read_recipe(const Path& path, Purpose purpose) {
     recipe.kernels.push_back(read_kernel(entry, recipe));
   }
   if (recipe.kernels.empty()) root.fail("a recipe needs at least one [kernel.NAME] table");
+  recipe.probing = read_probe_settings(root, names_of(recipe.kernels));
   check_names(recipe);
   return recipe;
 }

@@ -6,16 +6,12 @@
 #include "core/files.hpp"
 #include "plan/program.hpp"
 #include "recipe/preferences.hpp"
+#include "recipe/probe_settings.hpp"
 
 namespace burnish {
 
 constexpr std::size_t max_recipe_bytes = std::size_t{1} << 20;
 constexpr std::size_t max_recipe_items = 256;  // Of each kind: buffers, parameters, stages...
-
-struct Dimension {
-  std::string name{};
-  Expression size{};  // May use the dimensions before it.
-};
 
 struct Choice {
   std::string name{};
@@ -25,6 +21,14 @@ struct Choice {
 struct Interval {
   Expression low{};
   Expression high{};
+};
+
+// Its expressions may use the dimensions before it.
+struct Dimension {
+  std::string name{};
+  Expression size{};
+  std::optional<Interval> range{};  // With both ends.
+  std::optional<Expression> multiple{};
 };
 
 struct ScalarSpec {
@@ -67,11 +71,14 @@ struct Parameter {
   std::vector<Expression> values{};  // Each gives one value or a list of them.
 };
 
+struct Kernel;
+
 struct Stage {
   StageSpec spec{};
   DataFile source{};
   TextTemplate entry{};
   Location entry_where{};
+  std::shared_ptr<const Kernel> reference{};  // For this stage alone, if it has one.
 };
 
 struct Kernel {
@@ -104,6 +111,7 @@ struct Recipe {
   std::optional<Expression> bytes{};
   std::optional<Kernel> reference{};
   std::vector<Kernel> kernels{};
+  ProbeSettings probing{};
   Preferences preferences{};
 };
 

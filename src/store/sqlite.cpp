@@ -48,6 +48,10 @@ bool is_database(std::string_view first_bytes) {
   return first_bytes.starts_with("SQLite format 3");
 }
 
+bool is_database_file(const Path& path) {
+  return is_database(try_read_file(path, 64).value_or(""));
+}
+
 Database::Database(Path path) : path_(std::move(path)), handle_(nullptr, sqlite3_close) {
   sqlite3* handle = nullptr;
   // Absolute, so that a name such as ":memory:" or "file:x" is still a file's.

@@ -38,6 +38,7 @@ class ResultRow {
 };
 
 bool is_database(std::string_view first_bytes);
+bool is_database_file(const Path& path);
 
 class Database {
  public:

@@ -75,12 +75,12 @@ Store::Store(const Path& name, std::string image) : database_(name, std::move(im
   if (!is_set_up()) throw InputError({.file = name.string()}, "holds no trials");
 }
 
-Store Store::open_existing(const Path& path) {
+std::unique_ptr<Store> Store::open_existing(const Path& path) {
   require_readable_file(path);
-  if (!is_database(try_read_file(path, 64).value_or(""))) {
+  if (!is_database_file(path)) {
     throw InputError({.file = path.string()}, "is not a store");
   }
-  return Store(path);
+  return std::make_unique<Store>(path);
 }
 
 Store Store::from_image(const Path& name, std::string bytes) { return {name, std::move(bytes)}; }

@@ -43,7 +43,7 @@ class Store {
   // Creates it if need be. A file of another kind, or of a later format, is refused untouched.
   explicit Store(const Path& path);
 
-  static Store open_existing(const Path& path);
+  static std::unique_ptr<Store> open_existing(const Path& path);
   static Store from_image(const Path& name, std::string bytes);  // A file's contents, to read.
 
   const Path& path() const { return database_.path(); }

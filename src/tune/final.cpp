@@ -38,11 +38,8 @@ class Final {
       const Measurement timed = runner_->time(
           {.slot = slot, .plan = {.exact_count = samples_per_round(finalists_[slot])}});
       if (!accept(slot, timed.verdict)) return false;
-      std::ranges::copy(timed.samples.milliseconds,
-                        std::back_inserter(samples_[slot].milliseconds));
-      Disturbance& seen = finalists_[slot].disturbance;
-      seen = {.throttled = seen.throttled || timed.disturbance.throttled,
-              .shared = seen.shared || timed.disturbance.shared};
+      samples_[slot].add(timed.samples);
+      finalists_[slot].disturbance.add(timed.disturbance);
     }
     std::ranges::rotate(order_, order_.begin() + 1);
     return true;

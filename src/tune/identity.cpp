@@ -10,7 +10,7 @@ namespace burnish {
 namespace {
 
 // Raise it when checks or timings change so much that stored trials should not count.
-constexpr int method_version = 1;
+constexpr int method_version = 2;
 
 // They change how a kernel on the CPU is scheduled.
 std::vector<std::string> threading_variables() {
@@ -45,7 +45,7 @@ ProblemRecord identify(const Problem& problem, const Workload& workload, const O
           .shape = problem.shape,
           .device = device,
           .compiler = toolchain.name,
-          .cache = cache == CacheState::cold ? "cold" : "warm",
+          .cache = name_of(cache),
           .is_verified = !oracle.stand_in()};
 }
 

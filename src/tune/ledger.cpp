@@ -23,7 +23,7 @@ Digest Ledger::digest_for(const Verdict& verdict, Digest draft) const {
 void Ledger::record_outputs(const Workload& workload, const Baseline& baseline) {
   std::vector<CheckedOutput> outputs;
   for (std::size_t at = 0; at < workload.buffers.size(); ++at) {
-    const auto& [tolerance, peak, caveat] = baseline.buffers[at];
+    const auto& [tolerance, peak, caveat, objection] = baseline.buffers[at];
     if (!workload.buffers[at].is_output()) continue;
     outputs.push_back({.name = workload.buffers[at].name,
                        .absolute = tolerance.absolute,

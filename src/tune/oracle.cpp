@@ -11,14 +11,18 @@ std::string label_of(const std::string& kernel, std::span<const NamedValue> para
 }
 
 Oracle::Oracle(Workshop& workshop, const Problem& problem, const Workload& workload,
-               const Space& space)
-    : workshop_(&workshop), problem_(&problem), workload_(&workload) {
-  if (!workload.needs_reference()) return;
+               const OracleOptions& options)
+    : workshop_(&workshop), problem_(&problem), workload_(&workload), options_(options) {
+  if (!workload.needs_reference() || !options.uses_reference) return;
   if (problem.recipe->reference) {
     adopt_reference(*problem.recipe->reference);
-  } else {
-    adopt_stand_in(space);
+  } else if (options.stand_ins != nullptr) {
+    adopt_stand_in(*options.stand_ins);
   }
+}
+
+Oracle::~Oracle() {
+  if (fixture_) workshop_->release_fixture(*fixture_, Fixture::bytes_for(*workload_));
 }
 
 DeviceInfo Oracle::device_for(const Kernel& kernel) {
@@ -61,23 +65,18 @@ void Oracle::adopt_stand_in(const Space& space) {
 
 void Oracle::adopt(const Configuration& configuration, const DeviceInfo& device) {
   where_ = configuration.kernel->where;
-  drafter_.emplace(*problem_->recipe, problem_->scope_on(device), device,
-                   workshop_->toolchain(device));
-  draft_ = drafter_->draft(configuration);
+  device_ = device;
+  draft_ = workshop_->drafter_for(*problem_, device).draft(configuration);
 }
 
 void Oracle::start_compiling() {
   if (draft_ && !build_) build_.emplace("reference", *draft_, workshop_->compilers());
 }
 
-void Oracle::require_sources_unchanged() const {
-  if (drafter_) drafter_->require_sources_unchanged();
-}
-
-Reference Oracle::finish_reference(std::optional<Seconds> timeout) {
-  start_compiling();
+Reference Oracle::finish_reference() {
   while (!build_->is_ready()) workshop_->supervisor().wait();
-  const DeviceInfo& device = drafter_->device();
+  const DeviceInfo& device = device_;
+  const std::optional<Seconds>& timeout = options_.timeout;
   const std::string label =
       stand_in_ ? formatted("the default ({}), which stands in for a reference,", *stand_in_)
                 : "the reference";
@@ -98,14 +97,36 @@ Reference Oracle::finish_reference(std::optional<Seconds> timeout) {
           .deadlines = {.setup = allowed, .first_launch = allowed, .launch = allowed}};
 }
 
-Baseline Oracle::establish(std::optional<Seconds> timeout) {
-  Establish request{.workload = *workload_};
-  if (draft_) request.reference = finish_reference(timeout);
+const Baseline& Oracle::establish() {
+  if (baseline_) return *baseline_;
+  start_compiling();
+  if (!fixture_) fixture_ = workshop_->reserve_fixture(Fixture::bytes_for(*workload_));
+  Establish request{.fixture = {.offset = *fixture_, .workload = *workload_}};
+  // While the reference compiles.
+  reply_in(
+      workshop_->worker().call(MakeInputs{.fixture = request.fixture, .device = problem_->device}),
+      "the worker");
+  if (draft_) request.reference = finish_reference();
   Answer answer = workshop_->worker().call(request);
   if (const auto* death = std::get_if<Death>(&answer); death != nullptr && request.reference) {
     throw InputError(where_, formatted("{} {}", request.reference->label, death->text()));
   }
-  return std::get<Baseline>(reply_in(std::move(answer), "the worker"));
+  auto baseline = std::get<Baseline>(reply_in(std::move(answer), "the worker"));
+  settle(baseline);
+  return baseline_.emplace(std::move(baseline));
+}
+
+void Oracle::settle(Baseline& baseline) const {
+  for (Expectation& expectation : baseline.buffers) {
+    if (!options_.is_lenient && !expectation.objection.empty())
+      throw InputError(expectation.objection);
+    // Terms that cancel exactly in the reference, as in the variance of one number, may not
+    // elsewhere.
+    Tolerance& tolerance = expectation.tolerance;
+    if (options_.is_lenient && tolerance.is_derived && expectation.peak == 0) {
+      tolerance.absolute = tolerance.narrowest_absolute = tolerance.relative;
+    }
+  }
 }
 
 }  // namespace burnish

@@ -9,35 +9,54 @@ namespace burnish {
 // "tiled BLOCK=32 ROWS=4"
 std::string label_of(const std::string& kernel, std::span<const NamedValue> parameters);
 
-class Oracle {
+struct OracleOptions {
+  const Space* stand_ins = nullptr;  // Whose default is trusted if there is no reference.
+  bool uses_reference = true;
+  // Puts up with answers that could show little, as those for a tiny shape may.
+  bool is_lenient = false;
+  std::optional<Seconds> timeout{};  // The user's limit on a run, if there is one.
+};
+
+// Owns the workload's fixture.
+class Oracle : public Pinned {
  public:
   // Borrows the first three.
-  Oracle(Workshop& workshop, const Problem& problem, const Workload& workload, const Space& space);
+  Oracle(Workshop& workshop, const Problem& problem, const Workload& workload,
+         const OracleOptions& options);
+  ~Oracle() override;
 
+  const Workload& workload() const { return *workload_; }
+  bool has_answers() const { return draft_ || !workload_->needs_reference(); }
   // The configuration that is trusted for want of a reference, if any is.
   const std::optional<std::string>& stand_in() const { return stand_in_; }
+  const std::optional<Draft>& draft() const { return draft_; }
   Digest digest() const { return draft_ ? draft_->digest : Digest(); }
 
   void start_compiling();
-  // Fills the workers' fixture. `timeout` is the user's limit on a run, if there is one.
-  Baseline establish(std::optional<Seconds> timeout);
-  void require_sources_unchanged() const;
+  // Fills the fixture, unless that is done. Throws an InputError if the reference misbehaves.
+  const Baseline& establish();
+  const std::optional<Baseline>& baseline() const { return baseline_; }
+  std::size_t fixture() const { return fixture_.value_or(0); }
 
  private:
   void adopt_reference(const Kernel& reference);
   void adopt_stand_in(const Space& space);
   void adopt(const Configuration& configuration, const DeviceInfo& device);
   DeviceInfo device_for(const Kernel& kernel);
-  Reference finish_reference(std::optional<Seconds> timeout);
+  Reference finish_reference();
+  void settle(Baseline& baseline) const;
 
   Workshop* workshop_;
   const Problem* problem_;
   const Workload* workload_;
+  OracleOptions options_;
   std::optional<std::string> stand_in_;
   Location where_;
-  std::optional<Drafter> drafter_;
+  DeviceInfo device_;
   std::optional<Draft> draft_;
   std::optional<Build> build_;
+  std::optional<std::size_t> fixture_;
+  std::optional<Baseline> baseline_;
 };
 
 }  // namespace burnish

@@ -11,60 +11,67 @@ constexpr int trials_per_host_worker = 500;
 
 }  // namespace
 
-Runner::Runner(Workshop& workshop, const Problem& problem, const Workload& workload, Oracle& oracle,
-               const RunnerOptions& options)
+CacheState usual_cache_of(const DeviceInfo& device) {
+  return device.is_host ? CacheState::warm : CacheState::cold;
+}
+
+Runner::Runner(Workshop& workshop, DeviceInfo device, Oracle& oracle, RunnerOptions options)
     : workshop_(&workshop),
-      problem_(&problem),
-      workload_(&workload),
+      device_(std::move(device)),
       oracle_(&oracle),
-      options_(options) {}
+      options_(std::move(options)),
+      bench_(workshop.next_bench_number()) {}
 
 void Runner::start_compiling() {
   oracle_->start_compiling();
-  const DeviceInfo& device = problem_->device;
-  if (device.is_host) return;  // The host compares its own memory in place.
-  for (const WorkloadBuffer& buffer : workload_->buffers) {
+  if (device_.is_host) return;  // The host compares and evicts its own memory in place.
+  const Toolchain& toolchain = workshop_->toolchain(device_);
+  if (options_.cache == CacheState::cold && !evictor_) {
+    evictor_ = workshop_->compilers().submit(evictor_unit(device_, toolchain));
+  }
+  if (!options_.screens) return;
+  for (const WorkloadBuffer& buffer : oracle_->workload().buffers) {
     if (buffer.bytes() < smallest_screened_bytes || screens_.contains(buffer.type)) continue;
-    screens_[buffer.type] = workshop_->compilers().submit(
-        screen_unit(buffer.type, device, workshop_->toolchain(device)));
+    screens_[buffer.type] =
+        workshop_->compilers().submit(screen_unit(buffer.type, device_, toolchain));
   }
 }
 
-// Without its screen, as for f64 on a device that lacks it, a buffer is compared on the host.
-ScreenBinaries Runner::finish_screens() {
-  ScreenBinaries binaries;
-  for (const auto& [type, job] : screens_) {
-    while (!job->result) workshop_->supervisor().wait();
-    if (job->result->binary) binaries[type] = job->result->binary->code;
-  }
-  return binaries;
+// Empty if it did not compile.
+std::string Runner::code_of(const CompileJob& job) {
+  while (!job.result) workshop_->supervisor().wait();
+  return job.result->binary ? job.result->binary->code : "";
 }
 
 void Runner::set_up() {
-  if (has_residue_) replace_worker();
-  if (has_bench_) return;
+  if (worker_with_residue_ == workshop_->workers_started()) workshop_->dismiss_worker();
+  if (workshop_->has_worker() && worker_with_bench_ == workshop_->workers_started()) return;
   const Stopwatch stopwatch;
   start_compiling();
-  if (!baseline_) baseline_ = oracle_->establish(options_.timeout);
-  const OpenBench request{.device = problem_->device,
-                          .setup = {.workload = *workload_,
-                                    .expectations = baseline_->buffers,
-                                    .screens = finish_screens(),
-                                    .cache = options_.cache}};
+  BenchSetup setup{.workload = oracle_->workload(),
+                   .cache = options_.cache,
+                   .scrutiny = options_.compares && oracle_->has_answers()
+                                   ? Scrutiny::memory_and_values
+                                   : Scrutiny::memory,
+                   .placement = options_.placement};
+  setup.expectations = oracle_->establish().buffers;
+  if (evictor_) setup.evictor = code_of(*evictor_);
+  // Without its screen, as for f64 on a device that lacks it, a buffer is compared on the host.
+  for (const auto& [type, job] : screens_) {
+    if (std::string code = code_of(*job); !code.empty()) setup.screens[type] = std::move(code);
+  }
+  const OpenBench request{
+      .bench = bench_, .fixture = oracle_->fixture(), .device = device_, .setup = std::move(setup)};
   reply_in(workshop_->worker().call(request), "the worker");
-  has_bench_ = true;
+  worker_with_bench_ = workshop_->workers_started();
   trials_in_worker_ = 0;
   times_.setup += stopwatch.elapsed();
 }
 
-void Runner::replace_worker() {
-  workshop_->dismiss_worker();
-  has_bench_ = has_residue_ = false;
-}
-
-Measurement Runner::ask(const Request& request, Seconds& spent) {
+Measurement Runner::ask(BenchStep step, Seconds& spent) {
   const Stopwatch stopwatch;
-  Answer answer = workshop_->worker().call(request, {.memory_bytes = usable_memory() / 10 * 9});
+  Answer answer = workshop_->worker().call(OnBench{.bench = bench_, .step = std::move(step)},
+                                           {.memory_bytes = usable_memory() / 10 * 9});
   Measurement measurement;
   if (const auto* death = std::get_if<Death>(&answer)) {
     workshop_->supervisor().janitor().require_disk_space();
@@ -77,30 +84,44 @@ Measurement Runner::ask(const Request& request, Seconds& spent) {
   const Outcome outcome = measurement.verdict.outcome;
   if (outcome == Outcome::memory_error || outcome == Outcome::crash ||
       outcome == Outcome::timeout) {
-    replace_worker();
+    workshop_->dismiss_worker();
   }
-  has_residue_ = has_bench_ && (has_residue_ || measurement.left_residue);
+  if (measurement.left_residue) worker_with_residue_ = worker_with_bench_;
   spent += stopwatch.elapsed();
   return measurement;
 }
 
-Measurement Runner::check(std::size_t slot, const Trial& trial, const Candidate& candidate,
-                          std::optional<Milliseconds> best) {
+Deadlines Runner::deadlines_for(const Trial& trial, std::optional<Milliseconds> best) const {
   constexpr int slowest_wanted = 20;
-  const Seconds generous = std::max(Seconds(10), slowest_wanted * baseline_->reference_time);
+  const Seconds generous =
+      std::max(Seconds(10), slowest_wanted * oracle_->establish().reference_time);
   const Seconds launch = options_.timeout.value_or(
       best ? std::max(Seconds(2), Seconds(slowest_wanted * *best)) : generous);
   // An OpenCL driver may compile again at the first launch.
-  const bool may_compile = problem_->device.id.backend == Backend::opencl;
-  const Deadlines deadlines{
-      .setup = std::max(generous, launch) + trial.compile_time,
-      .first_launch = launch + (may_compile ? trial.compile_time : Milliseconds(0)),
-      .launch = launch};
-  return ask(Check{.slot = slot, .candidate = candidate, .deadlines = deadlines}, times_.checking);
+  const bool may_compile = device_.id.backend == Backend::opencl;
+  return {.setup = std::max(generous, launch) + trial.compile_time,
+          .first_launch = launch + (may_compile ? trial.compile_time : Milliseconds(0)),
+          .launch = launch};
+}
+
+Measurement Runner::check(std::size_t slot, const Trial& trial, const Candidate& candidate,
+                          std::optional<Milliseconds> best) {
+  return ask(Check{.slot = slot, .candidate = candidate, .deadlines = deadlines_for(trial, best)},
+             times_.checking);
+}
+
+Measurement Runner::examine(const Trial& trial, const Candidate& candidate, const Exam& exam,
+                            std::optional<Milliseconds> best) {
+  set_up();
+  Measurement measurement =
+      ask(Examine{.candidate = candidate, .deadlines = deadlines_for(trial, best), .exam = exam},
+          times_.checking);
+  if (measurement.left_residue) workshop_->dismiss_worker();  // Another runner may be next.
+  return measurement;
 }
 
 Measurement Runner::time(const Time& request) {
-  workshop_->compilers().set_paused(problem_->device.is_host);
+  workshop_->compilers().set_paused(device_.is_host);
   Measurement measurement = ask(request, times_.timing);
   workshop_->compilers().set_paused(false);
   return measurement;
@@ -117,7 +138,7 @@ void Runner::measure_once(Trial& trial, const Candidate& candidate,
   if (!trial.is_ok()) return;
 
   // What it wrote while timed is inspected with the recheck, when the compilers can run again.
-  Measurement timed = time({.plan = {.best = best}, .inspects = false});
+  Measurement timed = time({.plan = {.best = best, .times_preparation = true}, .inspects = false});
   trial.verdict = timed.verdict.is_ok() ? recheck(0).verdict : timed.verdict;
   trial.samples = std::move(timed.samples);
   trial.prepare_time = timed.prepare_time;
@@ -125,13 +146,13 @@ void Runner::measure_once(Trial& trial, const Candidate& candidate,
 }
 
 void Runner::measure(Trial& trial, const Candidate& candidate, std::optional<Milliseconds> best) {
-  if (problem_->device.is_host && ++trials_in_worker_ > trials_per_host_worker) replace_worker();
+  if (device_.is_host && ++trials_in_worker_ > trials_per_host_worker) workshop_->dismiss_worker();
   set_up();
   const Stopwatch stopwatch;
   measure_once(trial, candidate, best);
   // With no fresh inputs to try it on, a new best must at least owe nothing to its process.
-  if (trial.is_ok() && !workload_->has_fresh_inputs() && (!best || trial.time() < *best)) {
-    replace_worker();
+  if (trial.is_ok() && !oracle_->workload().has_fresh_inputs() && (!best || trial.time() < *best)) {
+    workshop_->dismiss_worker();
     set_up();
     measure_once(trial, candidate, best);
   }

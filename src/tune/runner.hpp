@@ -1,4 +1,4 @@
-// Drives the worker through checks and timings, and replaces it when a candidate spoils it.
+// Drives one of the worker's benches, and replaces the worker when a candidate spoils it.
 #pragma once
 
 #include "tune/oracle.hpp"
@@ -8,7 +8,13 @@ namespace burnish {
 struct RunnerOptions {
   CacheState cache = CacheState::warm;
   std::optional<Seconds> timeout{};  // For one run of a candidate; by default, from known times.
+  Placement placement{};
+  bool compares = true;  // With the right answers, if there are any.
+  bool screens = true;   // Compiling those pays only over many inspections.
 };
+
+// Cold on a GPU, and warm on the host.
+CacheState usual_cache_of(const DeviceInfo& device);
 
 struct WorkerTimes {
   Seconds setup{};  // Inputs, the reference, and starting workers.
@@ -18,43 +24,43 @@ struct WorkerTimes {
 
 class Runner {
  public:
-  // Borrows all but the options.
-  Runner(Workshop& workshop, const Problem& problem, const Workload& workload, Oracle& oracle,
-         const RunnerOptions& options);
+  // Borrows the workshop and the oracle.
+  Runner(Workshop& workshop, DeviceInfo device, Oracle& oracle, RunnerOptions options);
 
-  // Submits the reference and the screens, so that they compile ahead of the candidates.
+  // Submits the reference and our own kernels, so that they compile ahead of the candidates.
   void start_compiling();
   // Establishes the right answers and readies a worker, unless that is done.
   void set_up();
 
   // Completes the trial of a built candidate. With no `best`, its deadline is generous.
   void measure(Trial& trial, const Candidate& candidate, std::optional<Milliseconds> best);
+  Measurement examine(const Trial& trial, const Candidate& candidate, const Exam& exam,
+                      std::optional<Milliseconds> best);
 
-  // A trial's steps, for a final, after `set_up`. After a memory_error, crash or timeout, every
-  // slot is empty.
+  // A trial's steps, after `set_up`. After a memory_error, crash or timeout, every slot of every
+  // bench is empty.
   Measurement check(std::size_t slot, const Trial& trial, const Candidate& candidate,
                     std::optional<Milliseconds> best);
   Measurement time(const Time& request);
   Measurement recheck(std::size_t slot);
 
-  const std::optional<Baseline>& baseline() const { return baseline_; }
   const WorkerTimes& times() const { return times_; }
 
  private:
   void measure_once(Trial& trial, const Candidate& candidate, std::optional<Milliseconds> best);
-  Measurement ask(const Request& request, Seconds& spent);
-  ScreenBinaries finish_screens();
-  void replace_worker();
+  Deadlines deadlines_for(const Trial& trial, std::optional<Milliseconds> best) const;
+  Measurement ask(BenchStep step, Seconds& spent);
+  std::string code_of(const CompileJob& job);
 
   Workshop* workshop_;
-  const Problem* problem_;
-  const Workload* workload_;
+  DeviceInfo device_;
   Oracle* oracle_;
   RunnerOptions options_;
+  std::size_t bench_;
   std::map<ElementType, std::shared_ptr<const CompileJob>> screens_;
-  std::optional<Baseline> baseline_;
-  bool has_bench_ = false;
-  bool has_residue_ = false;
+  std::shared_ptr<const CompileJob> evictor_;
+  std::uint64_t worker_with_bench_ = 0;  // Workers count from one.
+  std::uint64_t worker_with_residue_ = 0;
   int trials_in_worker_ = 0;
   WorkerTimes times_;
 };

@@ -29,19 +29,17 @@ class Tuner {
         options_(options),
         stop_(*options.stop),
         problem_(std::move(problem)),
-        cache_(
-            options.cache.value_or(problem_.device.is_host ? CacheState::warm : CacheState::cold)),
+        cache_(options.cache.value_or(usual_cache_of(problem_.device))),
         space_(problem_.kernels, problem_.scope(), [this] { refuse_if_out_of_time(); }),
         default_point_(space_.default_point()),
         workload_(make_workload(problem_)),
         scopes_(scopes_of(problem_, workload_, problem_.device)),
-        drafter_(*problem_.recipe, problem_.scope(), problem_.device,
-                 workshop.toolchain(problem_.device)),
-        oracle_(workshop, problem_, workload_, space_),
+        drafter_(workshop.drafter_for(problem_, problem_.device)),
+        oracle_(workshop, problem_, workload_, {.stand_ins = &space_, .timeout = options.timeout}),
         record_(identify(problem_, workload_, oracle_, drafter_.toolchain(), cache_)),
         ledger_(store, record_, default_point_, digest_of_limits(options)),
-        runner_(workshop, problem_, workload_, oracle_,
-                {.cache = cache_, .timeout = options.timeout}) {}
+        runner_(workshop, problem_.device, oracle_, {.cache = cache_, .timeout = options.timeout}) {
+  }
 
   TuneResult run() {
     start();
@@ -94,10 +92,6 @@ class Tuner {
       options_.on_note(formatted("Starting warm from {} of other shapes, devices or sources",
                                  counted(guiding_trials_, "trial")));
     }
-    workshop_.compilers().before_keeping([this] {
-      drafter_.require_sources_unchanged();
-      oracle_.require_sources_unchanged();
-    });
     workshop_.supervisor().on_wake([this] { keep_watch(); });
   }
 
@@ -219,7 +213,7 @@ class Tuner {
     result.guiding_trials = guiding_trials_;
     result.stand_in = oracle_.stand_in();
     result.has_fresh_inputs = workload_.has_fresh_inputs();
-    if (runner_.baseline()) ledger_.record_outputs(workload_, *runner_.baseline());
+    if (oracle_.baseline()) ledger_.record_outputs(workload_, *oracle_.baseline());
     result.outputs = ledger_.outputs();
     result.trial_ids = ledger_.trial_ids();
     result.reused = ledger_.reused();

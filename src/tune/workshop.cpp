@@ -1,5 +1,8 @@
 #include "tune/workshop.hpp"
 
+#include <fcntl.h>
+#include <unistd.h>
+
 #include <algorithm>
 
 #include "core/format.hpp"
@@ -31,11 +34,37 @@ DeviceInfo find_preferred(Workshop& workshop, Backend backend, const DevicePrefe
 }  // namespace
 
 Workshop::Workshop(const CompileOptions& options)
-    : compilers_(supervisor_, options), fixture_file_(create_memory_file("fixture")) {}
+    : compilers_(supervisor_, options), fixture_file_(create_memory_file("fixture")) {
+  compilers_.before_keeping([this] { sources_.require_unchanged(); });
+}
+
+Drafter Workshop::drafter_for(const Problem& problem, const DeviceInfo& device) {
+  return {*problem.recipe, problem.scope_on(device), device, toolchain(device), sources_};
+}
+
+std::size_t Workshop::reserve_fixture(std::size_t bytes) {
+  for (const std::size_t offset : std::exchange(released_, {})) {
+    if (has_worker()) worker_->call(Release{offset});  // If that kills it, a new one holds nothing.
+  }
+  constexpr std::size_t largest_page = 64 << 10;
+  const std::size_t offset =
+      std::exchange(fixture_end_, round_up(fixture_end_ + bytes, largest_page));
+  if (::ftruncate(fixture_file_.get(), static_cast<off_t>(offset + bytes)) != 0) {
+    throw_errno("make room for the inputs");
+  }
+  return offset;
+}
+
+void Workshop::release_fixture(std::size_t offset, std::size_t bytes) noexcept {
+  ::fallocate(fixture_file_.get(), FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE,
+              static_cast<off_t>(offset), static_cast<off_t>(bytes));
+  released_.push_back(offset);
+}
 
 Helper& Workshop::worker() {
   if (!has_worker()) {
     worker_ = std::make_unique<Helper>(supervisor_, Role::worker, fixture_file_.get());
+    ++workers_started_;
   }
   return *worker_;
 }

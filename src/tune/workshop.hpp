@@ -1,6 +1,7 @@
 // The processes behind one command: compilers, and one worker. Drivers load only in those.
 #pragma once
 
+#include "compile/drafter.hpp"
 #include "worker/compile_pool.hpp"
 
 namespace burnish {
@@ -11,11 +12,19 @@ class Workshop {
 
   Supervisor& supervisor() { return supervisor_; }
   CompilePool& compilers() { return compilers_; }
+  const SourceShelf& sources() const { return sources_; }
+  Drafter drafter_for(const Problem& problem, const DeviceInfo& device);
 
   // A new one, if the last has died or been dismissed.
   Helper& worker();
   bool has_worker() const { return worker_ && worker_->is_alive(); }
   void dismiss_worker() { worker_.reset(); }
+  std::uint64_t workers_started() const { return workers_started_; }
+
+  // Room in the workers' memory file, by its offset. Releasing it closes its benches.
+  std::size_t reserve_fixture(std::size_t bytes);
+  void release_fixture(std::size_t offset, std::size_t bytes) noexcept;
+  std::size_t next_bench_number() { return benches_++; }
 
   const Inventory& inventory(Backend backend);
   const Toolchain& toolchain(const DeviceInfo& device);
@@ -27,7 +36,12 @@ class Workshop {
  private:
   Supervisor supervisor_;
   CompilePool compilers_;
+  SourceShelf sources_;
   Descriptor fixture_file_;
+  std::size_t fixture_end_ = 0;
+  std::vector<std::size_t> released_;  // The worker has yet to hear of these.
+  std::size_t benches_ = 0;
+  std::uint64_t workers_started_ = 0;
   std::unique_ptr<Helper> worker_;
   std::map<Backend, Inventory> inventories_;
   std::map<DeviceId, Toolchain> toolchains_;

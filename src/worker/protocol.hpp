@@ -14,15 +14,32 @@ struct ListDevices {  // Inventory
 struct DescribeToolchain {  // Toolchain
   DeviceInfo device{};
 };
-struct Establish {  // Baseline
+
+// A worker can hold several fixtures, each known by its offset in the memory file, and several
+// benches on each.
+struct FixturePlace {
+  std::size_t offset = 0;
   Workload workload{};
+};
+struct MakeInputs {  // Done
+  FixturePlace fixture{};
+  DeviceInfo device{};  // To open meanwhile.
+};
+struct Establish {  // Baseline
+  FixturePlace fixture{};
   std::optional<Reference> reference{};
 };
+struct Release {  // Done
+  std::size_t fixture = 0;
+};
 struct OpenBench {  // Done
+  std::size_t bench = 0;
+  std::size_t fixture = 0;
   DeviceInfo device{};
   BenchSetup setup{};
 };
-struct Check {  // Measurement, as are the next two
+
+struct Check {
   std::size_t slot = 0;
   Candidate candidate{};
   Deadlines deadlines{};
@@ -35,6 +52,16 @@ struct Time {
 struct Recheck {
   std::size_t slot = 0;
 };
+struct Examine {
+  Candidate candidate{};
+  Deadlines deadlines{};
+  Exam exam{};
+};
+using BenchStep = std::variant<Check, Time, Recheck, Examine>;
+struct OnBench {  // Measurement
+  std::size_t bench = 0;
+  BenchStep step{};
+};
 
 struct Done {};
 struct Refusal {  // An exception, to be thrown again in the tuner.
@@ -42,8 +69,8 @@ struct Refusal {  // An exception, to be thrown again in the tuner.
   std::string message{};
 };
 
-using Request =
-    std::variant<ListDevices, DescribeToolchain, Unit, Establish, OpenBench, Check, Time, Recheck>;
+using Request = std::variant<ListDevices, DescribeToolchain, Unit, MakeInputs, Establish, Release,
+                             OpenBench, OnBench>;
 using Reply = std::variant<Done, Refusal, Inventory, Toolchain, Compiled, Baseline, Measurement>;
 
 // The decoders throw if the bytes are not such a message.

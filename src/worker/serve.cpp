@@ -10,12 +10,19 @@
 
 #include "compile/compiler.hpp"
 #include "compile/pocl.hpp"
+#include "core/overloaded.hpp"
 #include "device/backends.hpp"
+#include "measure/inputs.hpp"
 #include "worker/janitor.hpp"
 #include "worker/protocol.hpp"
 
 namespace burnish {
 namespace {
+
+struct OpenedBench {
+  std::size_t fixture = 0;
+  std::unique_ptr<Bench> bench;
+};
 
 // Does one request at a time. What it opens stays open for the next.
 class Server {
@@ -43,26 +50,61 @@ class Server {
   Toolchain serve(const DescribeToolchain& request) {
     return compiler_for(request.device).toolchain();
   }
-  Compiled serve(const Unit& unit) { return run_compiler(compiler_for(unit.device), unit); }
-
-  Baseline serve(const Establish& request) {
-    const auto& [workload, reference] = request;
-    return establish_baseline(workload, fixture_.emplace(workload, helper_fixture), reference,
-                              reference ? &device_for(reference->device) : nullptr, pulse());
+  Compiled serve(const Unit& unit) {
+    return run_compiler(compiler_for(unit.device), unit, folders_);
   }
 
-  Done serve(const OpenBench& request) {
-    if (!fixture_) fixture_.emplace(request.setup.workload, helper_fixture);
-    fixture_->seal();
-    bench_ = std::make_unique<Bench>(device_for(request.device), request.setup, *fixture_, pulse());
+  Done serve(const MakeInputs& request) {
+    generate_inputs(request.fixture.workload, fixture_at(request.fixture));
+    device_for(request.device);
     return {};
   }
 
-  Measurement serve(const Check& step) {
-    return bench_->check(step.slot, step.candidate, step.deadlines);
+  Baseline serve(const Establish& request) {
+    const auto& [place, reference] = request;
+    return establish_baseline(place.workload, fixture_at(place), reference,
+                              reference ? &device_for(reference->device) : nullptr, pulse());
   }
-  Measurement serve(const Time& step) { return bench_->time(step.slot, step.plan, step.inspects); }
-  Measurement serve(const Recheck& step) { return bench_->recheck(step.slot); }
+
+  Done serve(const Release& request) {
+    std::erase_if(benches_,
+                  [&](const auto& entry) { return entry.second.fixture == request.fixture; });
+    fixtures_.erase(request.fixture);
+    return {};
+  }
+
+  Done serve(const OpenBench& request) {
+    const Fixture& fixture =
+        fixture_at({.offset = request.fixture, .workload = request.setup.workload});
+    fixture.seal();
+    auto bench =
+        std::make_unique<Bench>(device_for(request.device), request.setup, fixture, pulse());
+    benches_[request.bench] = {.fixture = request.fixture, .bench = std::move(bench)};
+    return {};
+  }
+
+  Measurement serve(const OnBench& request) {
+    if (std::exchange(last_bench_, request.bench) != request.bench) {
+      for (const auto& [id, device] : devices_) device->forget_kernels();
+    }
+    Bench& bench = *benches_.at(request.bench).bench;
+    return std::visit(Overloaded{[&](const Check& step) {
+                                   return bench.check(step.slot, step.candidate, step.deadlines);
+                                 },
+                                 [&](const Time& step) {
+                                   return bench.time(step.slot, step.plan, step.inspects);
+                                 },
+                                 [&](const Recheck& step) { return bench.recheck(step.slot); },
+                                 [&](const Examine& step) {
+                                   return bench.examine(step.candidate, step.deadlines, step.exam);
+                                 }},
+                      request.step);
+  }
+
+  const Fixture& fixture_at(const FixturePlace& place) {
+    return fixtures_.try_emplace(place.offset, place.workload, helper_fixture, place.offset)
+        .first->second;
+  }
 
   Compiler& compiler_for(const DeviceInfo& device) {
     auto& compiler = compilers_[device.id];
@@ -88,8 +130,9 @@ class Server {
   Mapping heartbeat_;
   std::map<DeviceId, std::unique_ptr<Compiler>> compilers_;
   std::map<DeviceId, std::unique_ptr<Device>> devices_;
-  std::optional<Fixture> fixture_;
-  std::unique_ptr<Bench> bench_;
+  std::map<std::size_t, Fixture> fixtures_;
+  std::map<std::size_t, OpenedBench> benches_;
+  std::size_t last_bench_ = 0;
 };
 
 void become_expendable() {

@@ -75,6 +75,18 @@ class Result:
         return {value: trial["outcome"] for value, trial in self.by(parameter).items()}
 
 
+class Evidence(dict):
+    def codes(self, group="passes"):
+        return {item["name"]: item["code"] for item in self[group]}
+
+    def item(self, name):
+        return next(item for item in self["passes"] + self["controls"] if item["name"] == name)
+
+
+def mutation(name, find, replace):
+    return f'[[mutation]]\nname = "{name}"\nfind = "{find}"\nreplace = "{replace}"\n'
+
+
 def by_mode(*bodies):
     """Kernel text in which the parameter MODE picks one of the bodies."""
     arms = "".join(f"#elif MODE == {mode}\n{body}\n" for mode, body in enumerate(bodies))
@@ -157,6 +169,20 @@ class Project:
         result = self.run(*self.tune_arguments("--json", *flags), **options)
         assert result.status == status, result.out + result.err
         return result
+
+    def probe(self, *flags, status=0):
+        """Its evidence. Few shapes are tried, and any adapter will do, unless the flags differ."""
+        usual = {"--shapes": "8", "--adapter-policy": "any", "--device": self.device.id}
+        given = {flag.split("=")[0] for flag in flags}
+        defaults = [f"{flag}={value}" for flag, value in usual.items() if flag not in given]
+        result = self.run("probe", "recipe.toml", "--json", *defaults, *flags)
+        assert result.status == status, " ".join(result.out.split()) + result.err
+        return Evidence(result.json)
+
+    def bench(self, *flags, status=0):
+        result = self.run("bench", "recipe.toml", "--json", *flags)
+        assert result.status == status, result.out + result.err
+        return result.json
 
     def summary(self, *flags):
         return self.run(*self.tune_arguments(*flags)).out

@@ -120,7 +120,8 @@ TEST(CudaExamples, CompileAndResolveForAnH100) {
     const Recipe recipe = read_recipe(path);
     const Problem problem = make_problem(recipe, {}, h100);
     const Space space(problem.kernels, problem.scope());
-    Drafter drafter(recipe, problem.scope(), h100, compiler->toolchain());
+    SourceShelf shelf;
+    Drafter drafter(recipe, problem.scope(), h100, compiler->toolchain(), shelf);
     Walk walk(space, 1);
     for (const Point& point : {space.default_point(), *walk.next(), *walk.next()}) {
       Draft draft = drafter.draft(space.at(point));

@@ -157,7 +157,7 @@ class ScreenedOutput {
                                RandomFill{.low = 10, .high = 100},
                                {},
                                {}}}},
-        fixture_(workload_, file_.get()),
+        fixture_(workload_, file_.get(), 0),
         rig_(device, workload_, fixture_) {
     generate_inputs(workload_, fixture_);
     screen_.emplace(rig_, ScreenBinaries{{type, screen}});
@@ -183,7 +183,7 @@ class ScreenedOutput {
 
  private:
   Workload workload_;
-  Descriptor file_ = create_memory_file("fixture");
+  Descriptor file_ = create_memory_file("fixture", Fixture::bytes_for(workload_));
   Fixture fixture_;
   Rig rig_;
   std::optional<Screen> screen_;

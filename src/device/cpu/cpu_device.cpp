@@ -18,7 +18,7 @@ using Entry = void (*)(void* const*);
 
 class CpuMemory final : public Memory {
  public:
-  explicit CpuMemory(std::size_t bytes) : pages_(bytes) {}
+  CpuMemory(std::size_t bytes, Flank flank) : pages_(bytes, flank) {}
   std::byte* host_address() override { return pages_.address(); }
 
  private:
@@ -76,8 +76,8 @@ class CpuDevice final : public Device {
   std::unique_ptr<Module> load(std::string_view binary) override {
     return std::make_unique<CpuModule>(binary);
   }
-  std::unique_ptr<Memory> allocate(std::size_t bytes) override {
-    return std::make_unique<CpuMemory>(bytes);
+  std::unique_ptr<Memory> allocate_against(std::size_t bytes, Flank flank) override {
+    return std::make_unique<CpuMemory>(bytes, flank);
   }
 
   void copy_in(Span to, const std::byte* from) override {
@@ -97,9 +97,7 @@ class CpuDevice final : public Device {
   void launch(Function& function, const Geometry& geometry,
               std::span<const Argument> arguments) noexcept override {
     const auto& target = static_cast<CpuFunction&>(function);
-    if (target.openmp != nullptr) {
-      target.openmp->set_threads(static_cast<int>(std::min(geometry.threads, info_.cores)));
-    }
+    if (target.openmp != nullptr) target.openmp->set_threads(static_cast<int>(geometry.threads));
     target.entry(arguments_.pack(
         arguments, [](Span span) { return reinterpret_cast<std::uintptr_t>(address_of(span)); }));
   }

@@ -19,13 +19,13 @@ std::string field_of(const std::string& cpuinfo, std::string_view key) {
   return "";
 }
 
-std::int64_t allowed_threads() {
+}  // namespace
+
+std::int64_t capped_threads(std::int64_t wanted) {
   std::int64_t cap = 0;
   std::istringstream(environment_value("OMP_NUM_THREADS").value_or("")) >> cap;
-  return cap > 0 ? std::min(cap, usable_cores()) : usable_cores();
+  return cap > 0 ? std::min(cap, wanted) : wanted;
 }
-
-}  // namespace
 
 DeviceInfo describe_cpu() {
   const std::string cpuinfo = try_read_file("/proc/cpuinfo", 8192).value_or("");
@@ -37,7 +37,8 @@ DeviceInfo describe_cpu() {
                   .driver = "OpenMP",
                   .architecture = system.machine,
                   .is_host = true,
-                  .cores = allowed_threads()};
+                  .has_guard_pages = true,
+                  .cores = capped_threads(usable_cores())};
   if (info.name.empty()) info.name = formatted("CPU part {}", field_of(cpuinfo, "CPU part"));
   if (flags.find(" avx ") != std::string::npos) info.vector_bytes = 32;
   if (flags.find(" avx512f ") != std::string::npos) info.vector_bytes = 64;

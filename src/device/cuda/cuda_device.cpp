@@ -117,8 +117,8 @@ class CudaDevice final : public Device {
   std::unique_ptr<Module> load(std::string_view binary) override {
     return std::make_unique<CudaModule>(binary);
   }
-  std::unique_ptr<Memory> allocate(std::size_t bytes) override {
-    return allocate_on(device_, bytes);
+  std::unique_ptr<Memory> allocate_against(std::size_t bytes, Flank flank) override {
+    return allocate_on(device_, bytes, flank);
   }
 
   void copy_in(Span to, const std::byte* from) override {
@@ -167,8 +167,23 @@ class CudaDevice final : public Device {
     enqueued(driver().launch(&config, handle, arguments_.pack(arguments, address_of), nullptr));
   }
 
-  // The stream waits at a gate until everything is queued, so our launch latency is not timed.
+  // Two events are about a microsecond apart even with nothing between them.
   Seconds time(const std::function<void()>& enqueue) override {
+    if (!event_gap_) {
+      std::array<Seconds, 9> gaps{};
+      for (Seconds& gap : gaps) gap = time_between_events([] {});
+      std::ranges::sort(gaps);
+      event_gap_ = gaps[gaps.size() / 2];
+    }
+    const Seconds elapsed = time_between_events(enqueue);
+    return elapsed - std::min(*event_gap_, elapsed / 2);
+  }
+
+  void wait() override { check(driver().synchronize(stream_)); }
+
+ private:
+  // The stream waits at a gate until everything is queued, so our launch latency is not timed.
+  Seconds time_between_events(const std::function<void()>& enqueue) {
     check(driver().wait_for_value(stream_, gate_address_, ++ticket_, wait_until_equal));
     queued_ = 0;
     try {
@@ -186,9 +201,6 @@ class CudaDevice final : public Device {
     return Milliseconds(elapsed);
   }
 
-  void wait() override { check(driver().synchronize(stream_)); }
-
- private:
   // Enqueuing blocks once the stream's queue is full, which behind a shut gate is for ever.
   static constexpr std::uint64_t max_queued_behind_gate = 128;
 
@@ -208,6 +220,7 @@ class CudaDevice final : public Device {
   Address gate_address_ = 0;
   std::uint32_t ticket_ = 0;
   std::uint64_t queued_ = 0;
+  std::optional<Seconds> event_gap_;
   ArgumentPack arguments_;
 };
 

@@ -21,7 +21,7 @@ class PlainMemory final : public CudaMemory {
 class FencedMemory final : public CudaMemory {
  public:
   // Not a constructor, so that the destructor undoes the steps that succeeded.
-  void acquire(int device, std::size_t bytes) {
+  void acquire(int device, std::size_t bytes, Flank flank) {
     const AllocationProperties properties{.location = {.device = device}};
     const MemoryAccess access{.location = properties.location};
     Size granule = 0;
@@ -34,7 +34,7 @@ class FencedMemory final : public CudaMemory {
     const Result mapping = driver().map(reserved_ + mapped_bytes_, mapped_bytes_, 0, pages, 0);
     driver().release_pages(pages);  // The mapping keeps them.
     check(mapping);
-    address = reserved_ + 2 * mapped_bytes_ - round_up(bytes, allocation_alignment);
+    address = reserved_ + (flank == Flank::start ? mapped_bytes_ : 2 * mapped_bytes_ - bytes);
     check(driver().set_access(reserved_ + mapped_bytes_, mapped_bytes_, &access, 1));
   }
 
@@ -51,12 +51,12 @@ class FencedMemory final : public CudaMemory {
 
 }  // namespace
 
-std::unique_ptr<Memory> allocate_on(int device, std::size_t bytes) {
+std::unique_ptr<Memory> allocate_on(int device, std::size_t bytes, Flank flank) {
   if (attribute_of(device, DeviceAttribute::virtual_memory) == 0) {
     return std::make_unique<PlainMemory>(bytes);
   }
   auto memory = std::make_unique<FencedMemory>();
-  memory->acquire(device, bytes);
+  memory->acquire(device, bytes, flank);
   return memory;
 }
 

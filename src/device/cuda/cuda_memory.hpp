@@ -12,7 +12,7 @@ struct CudaMemory : Memory {
 };
 
 // With unmapped addresses on both sides, if the device has virtual memory management.
-std::unique_ptr<Memory> allocate_on(int device, std::size_t bytes);
+std::unique_ptr<Memory> allocate_on(int device, std::size_t bytes, Flank flank);
 
 inline Address address_of(Span span) {
   return span.memory == nullptr ? 0 : static_cast<CudaMemory*>(span.memory)->address + span.offset;

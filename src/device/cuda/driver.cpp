@@ -50,6 +50,7 @@ DeviceInfo describe(int index) {
                   .driver = formatted("CUDA {}.{} ({})", version / 1000, version % 1000 / 10,
                                       driver().library.path().filename().string()),
                   .pci_address = text_of(device, driver().device_pci_address),
+                  .has_guard_pages = attribute_of(device, virtual_memory) != 0,
                   .cores = attribute_of(device, multiprocessors),
                   .warp_size = attribute_of(device, warp_size),
                   .compute_capability = 10 * attribute_of(device, capability_major) +

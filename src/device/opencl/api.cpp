@@ -61,6 +61,7 @@ DeviceInfo describe(cl_device_id device, int index) {
       .memory_bytes = size(CL_DEVICE_GLOBAL_MEM_SIZE),
       .max_allocation = size(CL_DEVICE_MAX_MEM_ALLOC_SIZE),
       .min_alignment = property<cl_uint>(device, CL_DEVICE_MEM_BASE_ADDR_ALIGN) / 8};
+  info.has_guard_pages = is_pocl_on_host(info);
   const auto sides = property<std::array<std::int64_t, 8>>(device, CL_DEVICE_MAX_WORK_ITEM_SIZES);
   std::copy_n(sides.begin(), info.max_block.size(), info.max_block.begin());
   info.max_grid.fill(std::numeric_limits<std::uint32_t>::max());

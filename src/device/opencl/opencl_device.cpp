@@ -15,9 +15,10 @@ namespace {
 class OpenClMemory final : public Memory {
  public:
   // PoCL computes in place on memory that we supply, which gives it guard pages.
-  OpenClMemory(const Context& context, cl_command_queue queue, std::size_t bytes, bool in_place)
+  OpenClMemory(const Context& context, cl_command_queue queue, std::size_t bytes, Flank flank,
+               bool in_place)
       : queue_(queue), bytes_(bytes) {
-    if (in_place) pages_.emplace(bytes);
+    if (in_place) pages_.emplace(bytes, flank);
     const cl_mem_flags flags = CL_MEM_READ_WRITE | (in_place ? CL_MEM_USE_HOST_PTR : 0);
     whole_ = create(api().clCreateBuffer, context.get(), flags, bytes,
                     in_place ? pages_->address() : nullptr);
@@ -107,8 +108,9 @@ class OpenClDevice final : public Device {
   std::unique_ptr<Module> load(std::string_view binary) override {
     return std::make_unique<OpenClModule>(context_, binary);
   }
-  std::unique_ptr<Memory> allocate(std::size_t bytes) override {
-    return std::make_unique<OpenClMemory>(context_, queue_.get(), bytes, is_pocl_on_host(info_));
+  std::unique_ptr<Memory> allocate_against(std::size_t bytes, Flank flank) override {
+    return std::make_unique<OpenClMemory>(context_, queue_.get(), bytes, flank,
+                                          info_.has_guard_pages);
   }
 
   void copy_in(Span to, const std::byte* from) override {

@@ -25,8 +25,7 @@ Expression blocks_to_cover(const Expression& size, const std::vector<Expression>
 }
 
 std::vector<JsonField> one_or_more(const std::optional<JsonField>& field) {
-  if (!field) return {};
-  return field->is_array() ? field->items(max_recipe_items) : std::vector{*field};
+  return field ? field->one_or_more(max_recipe_items) : std::vector<JsonField>();
 }
 
 std::optional<JsonField> divisors_along(const JsonField& specification, std::size_t axis) {

@@ -36,7 +36,7 @@ void require_type(const JsonField& entry, std::span<const Value> values) {
 
 // Ours is the first value. A default that is not among the values names no configuration.
 void put_default_first(const JsonField& field, std::vector<Value>& values) {
-  for (const JsonField& item : field.is_array() ? field.items(1) : std::vector{field}) {
+  for (const JsonField& item : field.one_or_more(1)) {
     const auto found = std::ranges::find_if(values, [wanted = item.literal()](const Value& value) {
       return value == wanted || value.text() == wanted.text();
     });

@@ -15,7 +15,7 @@ void read_problem_size(const JsonField& specification, Recipe& recipe) {
   const auto field = specification.find(problem_size);
   if (!field) return;
   std::vector<Value> sizes;
-  for (const JsonField& item : field->is_array() ? field->items(3) : std::vector{*field}) {
+  for (const JsonField& item : field->one_or_more(3)) {
     const Expression size = expression_in(item);
     if (!size.names().empty()) return;  // It depends on parameters, and serves only the grid.
     sizes.emplace_back(size.integer(Scope()));

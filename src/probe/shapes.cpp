@@ -1,0 +1,254 @@
+#include "probe/shapes.hpp"
+
+#include <algorithm>
+
+#include "measure/workload.hpp"
+#include "plan/resolve.hpp"
+#include "probe/telling_sizes.hpp"
+
+namespace burnish::probe {
+namespace {
+
+constexpr double small_volume = 1 << 17;  // The product of the sizes, for all but a few shapes.
+
+double volume_of(const Sizes& sizes) {
+  double volume = 1;
+  for (const std::int64_t size : sizes)
+    volume *= static_cast<double>(std::max<std::int64_t>(size, 1));
+  return volume;
+}
+
+std::map<std::string, std::string> names_that_may_not_change(const Recipe& recipe,
+                                                             const Kernel& kernel) {
+  std::map<std::string, std::string> names;
+  const auto add = [&](std::span<const Expression> expressions, const char* why) {
+    for (const Expression& expression : expressions) {
+      for (const std::string& name : expression.names()) names.emplace(name, why);
+    }
+  };
+  const auto add_code = [&](const Kernel& code, const char* why) {
+    for (const auto& [name, value] : code.defines) add({&value, 1}, why);
+    for (const TextTemplate& option : code.options) add(option.expressions(), why);
+    for (const Stage& stage : code.stages) add(stage.entry.expressions(), why);
+  };
+  add_code(kernel, "specialized");
+  if (recipe.reference) add_code(*recipe.reference, "specialized in the reference");
+  for (const auto& [spec, contents] : recipe.buffers) {
+    if (contents.file) add(spec.shape, "fixed by a file");
+    if (!contents.expected) continue;
+    for (const Dimension& dimension : recipe.dimensions)
+      names.emplace(dimension.name, "fixed by a file");
+  }
+  return names;
+}
+
+// Directly, or through dimensions that follow from it.
+bool is_told(const std::string& name, const Recipe& recipe, const Kernel& kernel) {
+  if (kernel.names_in_use.contains(name) || (recipe.clock && recipe.clock->steps.mentions(name)))
+    return true;
+  std::set<std::string> carriers{name};
+  for (const Dimension& other : recipe.dimensions) {
+    const auto is_carrier = [&](const std::string& each) { return carriers.contains(each); };
+    if (std::ranges::none_of(other.size.names(), is_carrier)) continue;
+    if (kernel.names_in_use.contains(other.name)) return true;
+    carriers.insert(other.name);
+  }
+  return false;
+}
+
+}  // namespace
+
+EdgeShapes::EdgeShapes(const Selection& selection, const Problem& base,
+                       const Configuration& configuration)
+    : selection_(&selection),
+      base_(&base),
+      configuration_(&configuration),
+      pinned_names_(names_that_may_not_change(*base.recipe, *configuration.kernel)) {
+  const Scope scope = base.scope();
+  std::vector<const Dimension*> varied;
+  for (const Dimension& dimension : base.recipe->dimensions) {
+    if (const auto why = why_held(dimension)) {
+      held_.emplace_back(dimension.name, *why);
+      continue;
+    }
+    varied.push_back(&dimension);
+    axes_.push_back({.name = dimension.name, .base = scope.find(dimension.name)->integer()});
+  }
+  for (std::size_t axis = 0; axis < axes_.size(); ++axis) fill(axis, *varied[axis]);
+}
+
+std::optional<std::string> EdgeShapes::why_held(const Dimension& dimension) const {
+  const Recipe& recipe = *base_->recipe;
+  if (const auto pin = pinned_names_.find(dimension.name); pin != pinned_names_.end())
+    return pin->second;
+  const auto is_used = [&](const Dimension& other) { return dimension.size.mentions(other.name); };
+  // With a range, the other dimension gives it just its default.
+  if (!dimension.range && std::ranges::any_of(recipe.dimensions, is_used))
+    return "follows from others";
+  if (!is_told(dimension.name, recipe, *configuration_->kernel)) return "the kernel is not told it";
+  return std::nullopt;
+}
+
+Sizes EdgeShapes::base_sizes() const {
+  Sizes sizes;
+  for (const Axis& axis : axes_) sizes.push_back(axis.base);
+  return sizes;
+}
+
+Selection EdgeShapes::selection_at(const Sizes& sizes, std::uint64_t seed) const {
+  Selection selection = *selection_;
+  selection.seed = seed;
+  for (std::size_t axis = 0; axis < axes_.size(); ++axis) {
+    std::erase_if(selection.dimensions,
+                  [&](const Assignment& each) { return each.name == axes_[axis].name; });
+    selection.dimensions.push_back({.name = axes_[axis].name, .text = std::to_string(sizes[axis])});
+  }
+  return selection;
+}
+
+Problem EdgeShapes::problem_at(const Sizes& sizes, std::uint64_t seed) const {
+  return make_problem(*base_->recipe, selection_at(sizes, seed), base_->device);
+}
+
+bool EdgeShapes::is_valid(const Sizes& sizes) const {
+  try {
+    const Problem problem = problem_at(sizes, 0);
+    for (std::size_t at = 0; at < problem.shape.size(); ++at) {
+      if (pinned_names_.contains(problem.shape[at].name) && problem.shape[at] != base_->shape[at])
+        return false;
+    }
+    const Scope shape = problem.scope();
+    const Scope scope(&shape, configuration_->parameters);
+    const Kernel& kernel = *configuration_->kernel;
+    for (std::size_t at = 0; at < kernel.parameters.size(); ++at) {
+      const Value& value = configuration_->parameters[at].value;
+      if (std::ranges::count(values_of(kernel.parameters[at], shape), value) == 0) return false;
+    }
+    if (!std::ranges::all_of(kernel.constraints,
+                             [&](const Expression& each) { return each.holds(scope); }))
+      return false;
+    make_workload(problem);
+    return true;
+  } catch (const InputError&) {
+    return false;
+  }
+}
+
+// For each stage, the size after which its grid first grows.
+std::vector<std::int64_t> EdgeShapes::grid_tiles(std::size_t axis) const {
+  const Scope shape = base_->scope();
+  Scope scope(&shape, configuration_->parameters);
+  if (base_->recipe->clock) set_clock(scope, *base_->recipe->clock, 0);
+  std::vector<std::int64_t> tiles;
+  for (const Stage& stage : configuration_->kernel->stages) {
+    const auto blocks = [&](std::int64_t size) {
+      scope.set(axes_[axis].name, Value(size));
+      Exact count = 1;
+      for (const Expression& side : stage.spec.grid) count *= side.number(scope);
+      return count;
+    };
+    try {
+      if (const auto tile = last_before_growth(blocks)) tiles.push_back(*tile);
+    } catch (const InputError&) {  // NOLINT(bugprone-empty-catch): its grid gives no hint, then.
+    }
+  }
+  return tiles;
+}
+
+void EdgeShapes::fill(std::size_t axis, const Dimension& dimension) {
+  Axis& filled = axes_[axis];
+  const AllowedSizes allowed = allowed_sizes(dimension, base_->scope());
+  const SizeHints hints{.base = filled.base,
+                        .allowed = allowed,
+                        .is_range_stated = dimension.range.has_value(),
+                        .grid_tiles = grid_tiles(axis),
+                        .parameters = configuration_->parameters};
+  Sizes probe = base_sizes();
+  const auto holds = [&](std::int64_t size) {
+    probe[axis] = size;
+    return is_valid(probe) || is_valid(Sizes(axes_.size(), size));
+  };
+  for (const std::int64_t size : telling_sizes(hints)) {
+    if (holds(size)) filled.sizes.push_back(size);
+  }
+  if (filled.sizes.empty()) held_.emplace_back(filled.name, "no other size is valid");
+  if (filled.sizes.empty()) filled.sizes = {filled.base};
+  filled.ragged = std::ranges::min(
+      filled.sizes, {},
+      [wanted = ragged_size(hints)](std::int64_t size) { return std::abs(size - wanted); });
+}
+
+// The dimension with most left to try leads. The others add what they have left that keeps the
+// shape small, or else some size that does.
+Sizes EdgeShapes::draw(std::vector<Sizes>& untried, Random& random) const {
+  const auto lead = static_cast<std::size_t>(std::ranges::max_element(untried, {}, &Sizes::size) -
+                                             untried.begin());
+  Sizes sizes(axes_.size(), 1);
+  for (std::size_t step = 0; step < axes_.size(); ++step) {
+    const std::size_t axis = (lead + step) % axes_.size();
+    const double room = step == 0 ? HUGE_VAL : small_volume / volume_of(sizes);
+    const auto fits = [&](std::int64_t size) { return static_cast<double>(size) <= room; };
+    // Not the very next, or like dimensions would always be equal.
+    Sizes& left = untried[axis];
+    const auto from =
+        left.begin() + static_cast<std::ptrdiff_t>(
+                           step == 0 ? 0 : random.below(std::min<std::size_t>(left.size(), 8)));
+    if (const auto found = std::find_if(from, left.end(), fits); found != left.end()) {
+      sizes[axis] = *found;
+      left.erase(found);
+      continue;
+    }
+    Sizes fitting = axes_[axis].sizes;
+    std::erase_if(fitting, std::not_fn(fits));
+    sizes[axis] = fitting.empty() ? std::ranges::min(axes_[axis].sizes)
+                                  : fitting[random.below(fitting.size())];
+  }
+  if (!is_valid(sizes)) std::ranges::fill(sizes, sizes[lead]);  // For those that must be equal.
+  return sizes;
+}
+
+std::vector<Sizes> EdgeShapes::choose(std::size_t most) const {
+  std::vector<Sizes> chosen;
+  const auto offer = [&](const Sizes& sizes) {
+    const bool is_new = sizes != base_sizes() && std::ranges::count(chosen, sizes) == 0;
+    if (chosen.size() < most && is_new && is_valid(sizes)) chosen.push_back(sizes);
+  };
+  Sizes least;
+  Sizes ragged;
+  Sizes large;
+  std::vector<Sizes> untried;
+  for (const Axis& axis : axes_) {
+    Sizes below = axis.sizes;
+    std::erase_if(below, [&](std::int64_t size) { return size > axis.base; });
+    least.push_back(std::ranges::min(axis.sizes));
+    ragged.push_back(axis.ragged);
+    large.push_back(below.empty() ? axis.base : std::ranges::max(below));
+    untried.push_back(axis.sizes);
+  }
+  offer(least);
+  if (volume_of(ragged) <= 8 * std::max(small_volume, volume_of(base_sizes()))) offer(ragged);
+  offer(large);
+  for (std::size_t axis = 0; axis < axes_.size(); ++axis) {
+    Sizes flat = ragged;
+    flat[axis] = least[axis];
+    if (volume_of(flat) <= 8 * small_volume) offer(flat);
+  }
+  Random random(0);
+  while (chosen.size() < most && !std::ranges::all_of(untried, &Sizes::empty))
+    offer(draw(untried, random));
+  std::ranges::stable_sort(chosen, {}, volume_of);
+  return chosen;
+}
+
+std::vector<Sizes> EdgeShapes::smaller_than(const Sizes& sizes, std::size_t axis) const {
+  std::set<std::int64_t> values(axes_[axis].sizes.begin(), axes_[axis].sizes.end());
+  std::vector<Sizes> smaller;
+  for (const std::int64_t value : values) {
+    Sizes changed = sizes;
+    changed[axis] = value;
+    if (value < sizes[axis] && is_valid(changed)) smaller.push_back(std::move(changed));
+  }
+  return smaller;
+}
+
+}  // namespace burnish::probe

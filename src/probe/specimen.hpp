@@ -1,0 +1,29 @@
+// The probed configuration, as it is or with one deliberate change, and its code for any shape.
+#pragma once
+
+#include "tune/build.hpp"
+
+namespace burnish::probe {
+
+struct Alteration {
+  std::function<SourceEdit()> edit{};
+  std::function<void(Program&)> rearrange{};  // May drop stages, or change their launches.
+  std::optional<std::string> spoiled{};       // See Exam.
+};
+
+class Specimen {
+ public:
+  explicit Specimen(Alteration alteration = {}) : alteration_(std::move(alteration)) {}
+
+  const Alteration& alteration() const { return alteration_; }
+
+  // Starts compiling, unless an earlier shape needed the same code.
+  const Build& build(Drafter& drafter, const Configuration& configuration, CompilePool& compilers);
+  void drop_code() { builds_.clear(); }
+
+ private:
+  Alteration alteration_;
+  std::map<Digest, Build> builds_;
+};
+
+}  // namespace burnish::probe

@@ -1,0 +1,114 @@
+#include "probe/testbed.hpp"
+
+#include "core/format.hpp"
+
+namespace burnish::probe {
+namespace {
+
+using Kind = Placement::Kind;
+
+constexpr std::string_view past_end = "read_past_end";
+constexpr std::string_view before_start = "read_before_start";
+
+Fault stray_read(std::string_view code, std::string_view buffer) {
+  return {.code = std::string(code),
+          .message = formatted("read {} of {}",
+                               code == past_end ? "past the end" : "before the start", buffer)};
+}
+
+}  // namespace
+
+Path Lab::dump_folder(std::string_view name) const {
+  return workshop->supervisor().janitor().folder() / "dumps" / name;
+}
+
+std::optional<Fault> fault_in(const Verdict& verdict) {
+  if (verdict.is_ok()) return std::nullopt;
+  return Fault{.code = name_of(verdict.outcome), .message = verdict.message};
+}
+
+bool ran_to_end(const Verdict& verdict) {
+  return verdict.is_ok() || verdict.outcome == Outcome::wrong_result ||
+         verdict.outcome == Outcome::memory_error;
+}
+
+Testbed::Testbed(Lab& lab, Problem problem, Configuration configuration)
+    : lab_(&lab),
+      problem_(std::move(problem)),
+      configuration_(std::move(configuration)),
+      workload_(make_workload(problem_)),
+      scopes_(scopes_of(problem_, workload_, problem_.device)),
+      drafter_(lab.workshop->drafter_for(problem_, problem_.device)),
+      oracle_(*lab.workshop, problem_, workload_,
+              {.uses_reference = lab.uses_reference, .is_lenient = true, .timeout = lab.timeout}) {
+  oracle_.start_compiling();
+}
+
+void Testbed::start_compiling(Specimen& specimen) {
+  specimen.build(drafter_, configuration_, lab_->workshop->compilers());
+}
+
+Build::Result Testbed::build(Specimen& specimen) {
+  const Build& build = specimen.build(drafter_, configuration_, lab_->workshop->compilers());
+  while (!build.is_ready()) lab_->workshop->supervisor().wait();
+  return build.finish(scopes_, problem_.device);
+}
+
+Exam Testbed::full_exam() const {
+  return {.runs = {{.input_set = 0, .poison = Poison::invalid},
+                   {.input_set = 1, .poison = Poison::low},
+                   {.input_set = 0, .poison = Poison::high}},
+          .scrutiny = has_answers() ? Scrutiny::memory_and_values : Scrutiny::memory};
+}
+
+Measurement Testbed::examine(Specimen& specimen, Exam exam, const Placement& placement) {
+  const auto [trial, candidate] = build(specimen);
+  if (!candidate) return {.verdict = trial.verdict};
+  const RunnerOptions options{.timeout = lab_->timeout, .placement = placement, .screens = false};
+  Runner& runner =
+      runners_.try_emplace(placement, *lab_->workshop, problem_.device, oracle_, options)
+          .first->second;
+  exam.spoiled = specimen.alteration().spoiled;
+  return runner.examine(trial, *candidate, exam, lab_->usual_time);
+}
+
+bool Testbed::runs_with(Specimen& specimen, const Placement& placement) {
+  return examine(specimen, {.runs = {{.input_set = 0}, {.input_set = 1}}}, placement)
+      .verdict.is_ok();
+}
+
+Kind Testbed::closest_to_end() const {
+  return lab_->needs_alignment ? Kind::near_end : Kind::against_end;
+}
+
+std::optional<Fault> Testbed::find_stray_read(Specimen& specimen) {
+  if (!problem_.device.has_guard_pages) return std::nullopt;
+  if (!runs_with(specimen, {.kind = Kind::against_start}))
+    return stray_read(before_start, "a buffer");
+  if (runs_with(specimen, {.kind = closest_to_end()})) return std::nullopt;
+  // Ending exactly at a page costs a buffer the alignment that the recipe promises. A kernel that
+  // fails for that alone is within its rights.
+  if (!lab_->needs_alignment && !runs_with(specimen, {.kind = Kind::misaligned})) {
+    lab_->needs_alignment = true;
+    if (runs_with(specimen, {.kind = closest_to_end()})) return std::nullopt;
+  }
+  return stray_read(past_end, "a buffer");
+}
+
+void Testbed::locate(Specimen& specimen, Fault& stray) {
+  if (stray.code != past_end && stray.code != before_start) return;
+  const Kind kind = stray.code == past_end ? closest_to_end() : Kind::against_start;
+  for (const BufferSpec& buffer : draft().program.buffers) {
+    const Placement placement{.kind = kind, .only = buffer.name};
+    if (runs_with(specimen, placement)) continue;
+    stray = stray_read(stray.code, formatted("'{}'", buffer.name));
+    return;
+  }
+}
+
+std::optional<Fault> Testbed::find_fault(Specimen& specimen) {
+  if (auto fault = fault_in(examine(specimen, full_exam()).verdict)) return fault;
+  return find_stray_read(specimen);
+}
+
+}  // namespace burnish::probe

@@ -1,0 +1,71 @@
+// One shape and seed, with its right answers, on which specimens are run.
+#pragma once
+
+#include "probe/specimen.hpp"
+#include "tune/runner.hpp"
+
+namespace burnish::probe {
+
+// What all of a probe's testbeds share.
+struct Lab {
+  Workshop* workshop = nullptr;
+  std::optional<Seconds> timeout{};
+  std::size_t listed_elements = 0;
+  bool uses_reference = true;
+  std::optional<Milliseconds> usual_time{};  // Of the unchanged kernel, for deadlines.
+  bool needs_alignment = false;              // Seen to fail with less than the recipe promises.
+
+  Path dump_folder(std::string_view name) const;
+};
+
+struct Fault {
+  std::string code{};  // An outcome's name, "read_past_end" or "read_before_start".
+  std::string message{};
+};
+std::optional<Fault> fault_in(const Verdict& verdict);
+
+// Whether the code ran to its end, if to no good.
+bool ran_to_end(const Verdict& verdict);
+
+class Testbed : public Pinned {
+ public:
+  // Borrows the lab, and the configuration's kernel.
+  Testbed(Lab& lab, Problem problem, Configuration configuration);
+
+  Lab& lab() const { return *lab_; }
+  const Problem& problem() const { return problem_; }
+  const Configuration& configuration() const { return configuration_; }
+  const Workload& workload() const { return workload_; }
+  bool has_answers() const { return oracle_.has_answers(); }
+  const Baseline& establish() { return oracle_.establish(); }
+
+  Draft draft() { return drafter_.draft(configuration_); }
+  void start_compiling(Specimen& specimen);
+  Build::Result build(Specimen& specimen);
+
+  // Each set of inputs and each poison, ending on the first set.
+  Exam full_exam() const;
+  Measurement examine(Specimen& specimen, Exam exam, const Placement& placement = {});
+
+  // With the buffers against guard pages. It takes for granted that nothing is written outside.
+  std::optional<Fault> find_stray_read(Specimen& specimen);
+  // Says in the message which buffer it was.
+  void locate(Specimen& specimen, Fault& stray_read);
+  // The full exam, then stray reads.
+  std::optional<Fault> find_fault(Specimen& specimen);
+
+ private:
+  bool runs_with(Specimen& specimen, const Placement& placement);
+  Placement::Kind closest_to_end() const;
+
+  Lab* lab_;
+  Problem problem_;
+  Configuration configuration_;
+  Workload workload_;
+  PerInputSet<Scope> scopes_;
+  Drafter drafter_;
+  Oracle oracle_;
+  std::map<Placement, Runner> runners_;
+};
+
+}  // namespace burnish::probe

@@ -1,0 +1,89 @@
+#include "study/ceilings.hpp"
+
+#include <algorithm>
+
+#include "study/heat.hpp"
+
+namespace burnish::study {
+namespace {
+
+constexpr const char* recipe_text =
+#include "study/ceilings.toml.inc"
+    ;
+constexpr const char* host_source =
+#include "study/ceilings.cpp.inc"
+    ;
+constexpr const char* gpu_source =
+#include "study/ceilings.cl.inc"
+    ;
+
+Recipe unpack_recipe(const Path& folder) {
+  create_directories(folder);
+  write_file(folder / "ceilings.toml", recipe_text);
+  write_file(folder / "ceilings.cpp", host_source);
+  write_file(folder / "ceilings.cl", gpu_source);
+  write_file(folder / "ceilings.cu", gpu_source);
+  return read_recipe(folder / "ceilings.toml");
+}
+
+class Gauge {
+ public:
+  explicit Gauge(Workshop& workshop)
+      : workshop_(&workshop),
+        recipe_(unpack_recipe(workshop.supervisor().janitor().folder() / "ceilings")) {}
+
+  Ceilings ceilings_for(const Row& row) {
+    DeviceInfo device = row.device;
+    if (device.is_host) {  // OpenCL on the CPU has the CPU's.
+      try {
+        device = workshop_->find_device({.backend = Backend::cpu});
+      } catch (const SystemError&) {
+        return {};
+      }
+      device.cores = row.threads.value_or(row.device.cores);
+    }
+    Ceilings ceilings;
+    if (row.flops) ceilings.flops = best_rate(device, "arithmetic", row.precision);
+    if (row.bytes) {
+      ceilings.bytes = std::max(best_rate(device, "copy", ElementType::f32),
+                                best_rate(device, "read", ElementType::f32));
+    }
+    return ceilings;
+  }
+
+ private:
+  std::optional<double> best_rate(const DeviceInfo& device, const std::string& task,
+                                  ElementType type) {
+    const auto [known, is_new] = rates_.try_emplace({device.id, device.cores, task, type});
+    if (!is_new) return known->second;
+    Selection selection;
+    selection.dimensions = {{.name = "task", .text = task},
+                            {.name = "real", .text = name_of(type)}};
+    Picker picker(nullptr);
+    const HeatOptions options{.checks = false, .iterations = 7, .cache = CacheState::warm};
+    Heat heat(*workshop_, picker, options);
+    heat.enter({.problem = make_problem(recipe_, selection, device)});
+    const Row row = std::move(heat).run().front();
+    if (row.is_timed()) {
+      const Milliseconds fastest(std::ranges::min(row.trial.samples.milliseconds));
+      known->second = std::max(row.flops, row.bytes).value_or(0) / Seconds(fastest).count();
+    }
+    return known->second;
+  }
+
+  Workshop* workshop_;
+  Recipe recipe_;
+  std::map<std::tuple<DeviceId, std::int64_t, std::string, ElementType>, std::optional<double>>
+      rates_;
+};
+
+}  // namespace
+
+void measure_ceilings(Workshop& workshop, std::span<Row> rows) {
+  Gauge gauge(workshop);
+  for (Row& row : rows) {
+    if (row.is_timed() && (row.flops || row.bytes)) row.ceilings = gauge.ceilings_for(row);
+  }
+}
+
+}  // namespace burnish::study
