@@ -68,12 +68,10 @@ def tune(
         return Run(json.loads(output.read_text()), seconds)
 
 
-def run_json(*arguments: object, environment: dict[str, str] | None = None) -> dict[str, Any]:
+def run_json(*arguments: object) -> dict[str, Any]:
     """Whatever the exit status, unless the command refuses its input."""
     command = [BURNISH, *map(str, arguments), "--json"]
-    finished = subprocess.run(
-        command, capture_output=True, check=False, env=os.environ | (environment or {})
-    )
+    finished = subprocess.run(command, capture_output=True, check=False)
     result: dict[str, Any] = json.loads(finished.stdout)
     if "error" in result:
         raise RuntimeError(f"burnish failed: {result['error']}")

@@ -14,9 +14,6 @@ from harness import CORPUS, run_json
 
 Mutant = dict[str, Any]
 
-# PoCL then traps on an index outside a local array, as a GPU may.
-CHECKED_BOUNDS = {"POCL_EXTRA_BUILD_FLAGS": "-fsanitize=array-bounds -fsanitize-trap=array-bounds"}
-
 
 def recipes(names: list[str]) -> list[Path]:
     return [
@@ -26,9 +23,9 @@ def recipes(names: list[str]) -> list[Path]:
     ]
 
 
-def mutants_of(recipe: Path, device: str, only: list[str] | None, **options: Any) -> list[Mutant]:
+def mutants_of(recipe: Path, device: str, only: list[str] | None) -> list[Mutant]:
     chosen = ["--mutate"] if only is None else [f"--mutant={name}" for name in only]
-    evidence = run_json("probe", recipe, f"--device={device}", *chosen, **options)
+    evidence = run_json("probe", recipe, f"--device={device}", *chosen)
     if evidence["verdict"] != "pass":
         raise RuntimeError(f"{recipe.name} is {evidence['verdict']}")
     mutants: list[Mutant] = evidence["mutants"]["list"]
@@ -40,7 +37,7 @@ def screen(names: list[str], file: Path) -> None:
     harmless = {
         recipe.stem: [
             mutant["id"]
-            for mutant in mutants_of(recipe, "opencl", None, environment=CHECKED_BOUNDS)
+            for mutant in mutants_of(recipe, "opencl", None)
             if mutant["code"] in ("", "wrong_result")
         ]
         for recipe in recipes(names)

@@ -14,7 +14,7 @@ CASES = {
     "saxpy": ["n=1000000", "n=4000000", "n=60000000"],
     "transpose": ["rows=1500 columns=1100", "rows=6000 columns=5000"],
     "softmax": ["rows=2000 columns=1000"],
-    "matmul": ["m=200 n=200 k=200", "m=1000 n=1000 k=1000", "m=2600 n=2600 k=2600"],
+    "matmul": ["m=200 n=200 k=200", "m=1000 n=1000 k=1000", "m=2850 n=2850 k=2850"],
     "convolution": ["width=1024 height=1024 filter=5", "width=4096 height=4096 filter=15"],
 }
 

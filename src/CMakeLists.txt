@@ -12,7 +12,7 @@ burnish_layer(search USES measure)
 burnish_layer(store USES measure EMBED schema.sql)
 burnish_layer(formats USES store)
 burnish_layer(tune USES worker search formats)
-burnish_layer(probe USES tune)
+burnish_layer(probe USES tune EMBED strict.cl)
 burnish_layer(study USES tune EMBED ceilings.toml ceilings.cpp ceilings.cl)
 burnish_layer(cli USES probe study EMBED recipe.toml reference.cpp kernel.cpp kernel.cu kernel.cl)
 

@@ -80,15 +80,13 @@ void apply_edit(const SourceEdit& edit, const SourceTree& tree, Unit& unit) {
     unit.text = edit.text;
     return;
   }
-  for (const Path& file : files) {
+  for (std::size_t at = unit.replaced_files.size(); at < files.size(); ++at) {
+    const MappedFile file(files[at]);
     unit.replaced_files.push_back(
-        {.file = file,
-         .text = file == edit.file ? edit.text
-                                   : std::string(without_mark(MappedFile(file).contents()))});
+        {.file = files[at], .text = std::string(without_mark(file.contents()))});
   }
+  std::ranges::find(unit.replaced_files, edit.file, &SourceEdit::file)->text = edit.text;
   unit.marked_headers.clear();
-  // A driver's own cache may look at nothing but the source.
-  unit.text += formatted("\n// {}\n", digest_of(edit.text).hex());
 }
 
 std::size_t position_of(std::vector<std::string>& items, const std::string& item) {
@@ -141,7 +139,7 @@ Unit Drafter::common_part(const Configuration& configuration, const Scope& scope
   return common;
 }
 
-Draft Drafter::draft(const Configuration& configuration, const std::optional<SourceEdit>& edit) {
+Draft Drafter::draft(const Configuration& configuration, std::span<const SourceEdit> edits) {
   const Kernel& kernel = *configuration.kernel;
   Draft draft{.program = {.parameters = configuration.parameters}};
   Scope scope(&shape_, configuration.parameters);
@@ -158,11 +156,14 @@ Draft Drafter::draft(const Configuration& configuration, const std::optional<Sou
     std::string elsewhere =
         formatted("{}\n{}", joined(unit.entries, "\n"), joined(unit.options, "\n"));
     Digest sources = tree.digest();
-    if (edit && std::ranges::count(tree.user_files(), edit->file) > 0) {
-      apply_edit(*edit, tree, unit);
-      elsewhere += "\n" + edit->text;  // Any macro that it mentions may matter now.
-      sources = Hasher().add(sources, edit->file.string(), edit->text).digest();
+    for (const SourceEdit& edit : edits) {
+      if (std::ranges::count(tree.user_files(), edit.file) == 0) continue;
+      apply_edit(edit, tree, unit);
+      elsewhere += "\n" + edit.text;  // Any macro that it mentions may matter now.
+      sources = Hasher().add(sources, edit.file.string(), edit.text).digest();
     }
+    // A driver's own cache may look at nothing but the source.
+    if (!unit.replaced_files.empty()) unit.text += formatted("\n// {}\n", sources.hex());
     for (const std::string& factor : kernel.unroll_factors) {
       if (common.macros.at(factor) == "0") drop_unroll_pragmas(factor, unit.text);
     }

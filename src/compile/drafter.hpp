@@ -26,7 +26,7 @@ class Drafter {
   const DeviceInfo& device() const { return device_; }
   const Toolchain& toolchain() const { return toolchain_; }
 
-  Draft draft(const Configuration& configuration, const std::optional<SourceEdit>& edit = {});
+  Draft draft(const Configuration& configuration, std::span<const SourceEdit> edits = {});
 
   // Those that neither the recipe nor a source mentions: misspelt, perhaps.
   std::vector<std::string> unused_parameters(const Configuration& configuration);

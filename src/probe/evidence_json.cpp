@@ -120,7 +120,8 @@ Json describe_if_any(const std::optional<Item>& item) {
 }
 
 void add_buffers(const Evidence& evidence, Json& json) {
-  json["inputs"] = json["outputs"] = Json::array();
+  json["inputs"] = Json::array();
+  json["outputs"] = Json::array();
   json["tolerance"] = Json::object();
   for (std::size_t at = 0; at < evidence.buffers.size(); ++at) {
     const PlannedBuffer& buffer = evidence.buffers[at];

@@ -131,4 +131,14 @@ Pass repeat_pass(Testbed& base, Specimen& kernel, Scrutiny scrutiny) {
   return pass;
 }
 
+Pass strict_pass(Testbed& base, Specimen& kernel) {
+  if (const auto fault = base.find_inner_fault(kernel)) return failed_pass("strict", *fault);
+  Pass pass = pass_from("strict", {});
+  pass.message = "no index is outside its own arrays";
+  if (base.can_be_strict(kernel)) return pass;
+  pass.code = "not_applicable";
+  pass.message = "this source or device has no strict build";
+  return pass;
+}
+
 }  // namespace burnish::probe

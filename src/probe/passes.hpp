@@ -13,6 +13,7 @@ Pass guards_pass(Testbed& base, Specimen& kernel, const std::optional<std::strin
 // Leaves the outputs in `dump_folder`, unless that is empty.
 Pass reference_pass(Testbed& base, Specimen& kernel, const Path& dump_folder);
 Pass repeat_pass(Testbed& base, Specimen& kernel, Scrutiny scrutiny);
+Pass strict_pass(Testbed& base, Specimen& kernel);
 
 constexpr std::string_view not_bit_identical = "not_bit_identical";  // A code that still passes.
 

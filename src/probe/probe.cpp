@@ -9,6 +9,7 @@
 #include "probe/passes.hpp"
 #include "probe/sources.hpp"
 #include "probe/stages.hpp"
+#include "probe/strict.hpp"
 #include "probe/sweep.hpp"
 
 namespace burnish::probe {
@@ -81,6 +82,7 @@ class Prober {
     try {
       base_.emplace(lab_, problem_, configuration_);
       base_->start_compiling(kernel_);
+      if (has_strict_build(problem_.device)) base_->start_compiling(kernel_.strict());
       base_->establish();
     } catch (const InputError& error) {
       reference_error_ = error.what();
@@ -130,6 +132,8 @@ class Prober {
       if (pass.ruling == Ruling::pass) evidence_.is_bit_identical = pass.code != not_bit_identical;
       return pass;
     });
+    if (obstacle.empty() && has_failed()) obstacle = "an earlier pass failed";
+    attempt("strict", [&] { return strict_pass(*base_, kernel_); });
   }
 
   void describe_failure(const Sweep& sweep, bool compiled) {

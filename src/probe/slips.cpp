@@ -10,10 +10,6 @@
 namespace burnish::probe {
 namespace {
 
-bool is_among(std::string_view text, std::initializer_list<std::string_view> options) {
-  return std::ranges::find(options, text) != options.end();
-}
-
 struct Rule {
   std::string_view from;
   std::string_view to;

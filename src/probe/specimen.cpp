@@ -1,16 +1,33 @@
 #include "probe/specimen.hpp"
 
+#include "probe/strict.hpp"
+
 namespace burnish::probe {
 
 const Build& Specimen::build(Drafter& drafter, const Configuration& configuration,
                              CompilePool& compilers) {
-  Draft draft = drafter.draft(configuration,
-                              alteration_.edit ? std::optional(alteration_.edit()) : std::nullopt);
+  std::vector<SourceEdit> edits;
+  if (alteration_.edit) edits.push_back(alteration_.edit());
+  Draft draft = alteration_.is_strict ? draft_strictly(drafter, configuration, edits)
+                                      : drafter.draft(configuration, edits);
   if (alteration_.rearrange) alteration_.rearrange(draft.program);
   // A refusal is for one shape, and leaves its build with no code.
   const Digest key = Hasher().add(draft.digest, draft.refusal.value_or("")).digest();
   return builds_.try_emplace(key, configuration.kernel->name, std::move(draft), compilers)
       .first->second;
+}
+
+Specimen& Specimen::strict() {
+  if (!strict_) {
+    strict_ = std::make_unique<Specimen>(alteration_);
+    strict_->alteration_.is_strict = true;
+  }
+  return *strict_;
+}
+
+void Specimen::drop_code() {
+  builds_.clear();
+  strict_.reset();
 }
 
 }  // namespace burnish::probe

@@ -9,6 +9,7 @@ struct Alteration {
   std::function<SourceEdit()> edit{};
   std::function<void(Program&)> rearrange{};  // May drop stages, or change their launches.
   std::optional<std::string> spoiled{};       // See Exam.
+  bool is_strict = false;                     // See strict.hpp.
 };
 
 class Specimen {
@@ -19,11 +20,13 @@ class Specimen {
 
   // Starts compiling, unless an earlier shape needed the same code.
   const Build& build(Drafter& drafter, const Configuration& configuration, CompilePool& compilers);
-  void drop_code() { builds_.clear(); }
+  void drop_code();
+  Specimen& strict();
 
  private:
   Alteration alteration_;
   std::map<Digest, Build> builds_;
+  std::unique_ptr<Specimen> strict_;
 };
 
 }  // namespace burnish::probe

@@ -1,6 +1,7 @@
 #include "probe/testbed.hpp"
 
 #include "core/format.hpp"
+#include "probe/strict.hpp"
 
 namespace burnish::probe {
 namespace {
@@ -106,9 +107,29 @@ void Testbed::locate(Specimen& specimen, Fault& stray) {
   }
 }
 
+bool Testbed::can_be_strict(Specimen& specimen) {
+  return has_strict_build(problem_.device) && build(specimen.strict()).candidate;
+}
+
+std::optional<Fault> Testbed::find_inner_fault(Specimen& specimen) {
+  if (!can_be_strict(specimen)) return std::nullopt;
+  Exam exam;
+  if (problem_.device.id.backend == Backend::opencl) exam.scrutiny = full_exam().scrutiny;
+  const Verdict verdict = examine(specimen.strict(), exam).verdict;
+  if (verdict.outcome == Outcome::crash) {
+    return Fault{.code = "index_out_of_bounds",
+                 .message = "it indexes one of its own arrays out of bounds"};
+  }
+  // The checks may cost it too many registers or too much time, which says nothing of the kernel.
+  if (verdict.is_ok() || !ran_to_end(verdict)) return std::nullopt;
+  return Fault{.code = "race",
+               .message = "with its work-items in another order, " + verdict.message};
+}
+
 std::optional<Fault> Testbed::find_fault(Specimen& specimen) {
   if (auto fault = fault_in(examine(specimen, full_exam()).verdict)) return fault;
-  return find_stray_read(specimen);
+  if (auto fault = find_stray_read(specimen)) return fault;
+  return find_inner_fault(specimen);
 }
 
 }  // namespace burnish::probe

@@ -19,7 +19,7 @@ struct Lab {
 };
 
 struct Fault {
-  std::string code{};  // An outcome's name, "read_past_end" or "read_before_start".
+  std::string code{};  // An outcome's name, or one of the codes in docs/probe.md.
   std::string message{};
 };
 std::optional<Fault> fault_in(const Verdict& verdict);
@@ -51,7 +51,10 @@ class Testbed : public Pinned {
   std::optional<Fault> find_stray_read(Specimen& specimen);
   // Says in the message which buffer it was.
   void locate(Specimen& specimen, Fault& stray_read);
-  // The full exam, then stray reads.
+  // In the strict build, if there is one and it compiles. The usual build must have passed.
+  bool can_be_strict(Specimen& specimen);
+  std::optional<Fault> find_inner_fault(Specimen& specimen);
+  // The full exam, then stray reads, then the strict build.
   std::optional<Fault> find_fault(Specimen& specimen);
 
  private:

@@ -1,6 +1,7 @@
 // The tokens of a C, C++, CUDA or OpenCL source, with their places.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <string_view>
 #include <vector>
@@ -16,6 +17,10 @@ struct Token {
 
   std::size_t end() const { return offset + text.size(); }
 };
+
+inline bool is_among(std::string_view text, std::initializer_list<std::string_view> options) {
+  return std::ranges::find(options, text) != options.end();
+}
 
 // A #pragma is one token. Of other directives only a #define's body is kept, between two empty
 // tokens. Comments are dropped.

@@ -171,6 +171,7 @@ std::vector<Row> Heat::run() && {
     if (lane.build) verify(lane);
   }
   for (Lane& lane : lanes_) load(lane);
+  workshop_->compilers().cancel_all();  // OpenCL's hold contexts, so the GPU would seem shared.
   const Stopwatch stopwatch;
   for (std::size_t round = 0; needs_more(round, stopwatch.elapsed()); ++round) {
     options_->on_progress(formatted("timing, round {}", round + 1));

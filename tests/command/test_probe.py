@@ -3,9 +3,11 @@
 import shlex
 
 import pytest
-from project import BUFFERS, DOUBLE, PRELUDES, ROOT, SIGNATURE, mutation
+from conftest import find_device
+from project import BUFFERS, DOUBLE, PRELUDES, ROOT, SIGNATURE, Project, mutation
 
-ORDER = ["adapter", "compile", "stage:k", "guards", "reference", "repeat", "seeds", "shapes"]
+ORDER = ["adapter", "compile", "stage:k", "guards", "reference", "repeat", "strict"]
+ORDER += ["seeds", "shapes"]
 LOOSE = "tolerance = { absolute = 0.5 }\n"
 
 
@@ -92,6 +94,34 @@ def test_a_read_outside_a_buffer_fails_though_the_result_is_right(with_cpp_featu
     assert evidence.item("guards")["code"] == code
     assert "'x'" in evidence.item("guards")["message"]
     assert evidence.item("reference")["verdict"] == "pass"
+
+
+def test_an_index_outside_its_own_array_fails_though_the_result_is_right(anywhere):
+    if anywhere.device.is_gpu and anywhere.device.extension == "cl":
+        pytest.skip("only PoCL has a strict build of OpenCL")
+    space = {"cpp": "static", "cl": "__local", "cu": "__shared__"}[anywhere.device.extension]
+    anywhere.create(parameters="LAST = [3]")
+    anywhere.write_kernel(f"""KERNEL run({SIGNATURE}) {{
+  {space} volatile int table[4][2], other[8];
+  EACH(i, n) {{ other[0] = table[n > 0 ? LAST : 0][1]; {DOUBLE} }}
+}}""")
+    assert anywhere.probe("--shapes=0").codes()["strict"] == "ok"
+    codes = anywhere.probe("--shapes=0", "--set=LAST=4", status=1).codes()
+    assert (codes["reference"], codes["strict"]) == ("ok", "index_out_of_bounds")
+
+
+def test_a_missing_barrier_that_pocl_would_hide_is_a_race(tmp_path):
+    project = Project(tmp_path, find_device("opencl")).create(size=1024)
+    project.write_kernel(f"""KERNEL run({SIGNATURE}) {{
+  volatile __local float first;
+  const int i = get_global_id(0), lane = get_local_id(0);
+  if (lane == 0) first = x[i];
+  barrier(CLK_LOCAL_MEM_FENCE);
+  out[i] = 2 * x[i] + (first - x[i - lane]);
+}}""")
+    assert project.probe("--shapes=0")["verdict"] == "pass"
+    project.edit("kernel.cl", "barrier(CLK_LOCAL_MEM_FENCE);", "")
+    assert project.probe("--shapes=0", status=1).codes()["strict"] == "race"
 
 
 def test_a_kernel_may_rely_on_the_alignment_that_the_recipe_promises(project):

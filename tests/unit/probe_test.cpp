@@ -4,6 +4,7 @@
 
 #include "core/random.hpp"
 #include "probe/slips.hpp"
+#include "probe/strict.hpp"
 #include "probe/telling_sizes.hpp"
 
 namespace burnish::probe {
@@ -40,19 +41,32 @@ TEST(Slips, LeaveAloneWhatIsNoArithmetic) {
 
 TEST(Slips, LieWithinAnySource) {
   const std::vector<std::string> pieces{
-      "a", "1",  "<",        ">",        "(",  ")",  "[",  "]", "{",       "}", "+",
-      "-", "\n", "#define ", "#pragma ", "\"", "/*", "\\", " ", "barrier", ";", "R"};
+      "a",  "1",        "<",        ">",  "(",  ")",  "[", "]",       "{", "}", "+",        "-",
+      "\n", "#define ", "#pragma ", "\"", "/*", "\\", " ", "barrier", ";", "R", "__local ", "a[1]"};
   Random random(1);
   for (int round = 0; round < 3000; ++round) {
     std::string source;
     for (std::uint64_t left = random.below(16); left > 0; --left)
       source += pieces[random.below(pieces.size())];
+    ASSERT_GE(with_checked_indices(source).size(), source.size());
     std::size_t last = 0;
     for (const Slip& slip : slips_in(source, lone_words({&source, 1}))) {
       ASSERT_GE(slip.offset, std::exchange(last, slip.offset)) << source;
       ASSERT_LE(slip.length, source.size() - slip.offset) << source;
       ASSERT_NE(slip.applied_to(source), source);
     }
+  }
+}
+
+TEST(StrictBuild, ChecksWholeElementsOfArraysInScope) {
+  EXPECT_EQ(with_checked_indices("{ __shared__ int a[2][3], b[4]; a[i][b[j]] = 0; } a[1][2];"),
+            "{ __shared__ int a[2][3], b[4]; burnish_within(a, (a[i][burnish_within(b, (b[j]))])) "
+            "= 0; } a[1][2];");
+  for (const char* source :
+       {"extern __shared__ float s[]; s[9];", "void f(__local float* t) { t[1]; }",
+        "__local int a[2][3]; f(a[1], &a[2][0], x.a[1][1]); { int a[1][1]; }",
+        "int local; local[0]; local[1];"}) {
+    EXPECT_EQ(with_checked_indices(source), source);
   }
 }
 
