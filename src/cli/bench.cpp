@@ -75,7 +75,7 @@ void add_notes(study::Study& study, bool was_fixed) {
        [&](const study::Row& row) { return !was_fixed && !row.is_stable; });
 }
 
-int status_of(const BenchReport& report) {
+int status_of(const BenchReport& report, bool lost_a_row) {
   const std::vector<study::Row>& rows = report.study.rows;
   const auto is_slower = [](const auto& change) { return change && change->is_slowdown(); };
   if (!std::ranges::all_of(rows, &Trial::is_ok, &study::Row::trial) ||
@@ -87,7 +87,7 @@ int status_of(const BenchReport& report) {
   if (matches_nothing)
     std::cerr << "error: the baseline has none of these rows: the device, shape, threads or cache "
                  "differs\n";
-  return matches_nothing || std::ranges::none_of(rows, &study::Row::is_timed)
+  return matches_nothing || lost_a_row || std::ranges::none_of(rows, &study::Row::is_timed)
              ? exit_nothing_established
              : exit_success;
 }
@@ -113,12 +113,17 @@ int run_bench(const BenchFlags& flags, Output output) {
     for (const study::Row& row : report.study.rows)
       report.changes.push_back(baseline->compare(row, margin));
   }
+  const bool lost_a_row =
+      baseline && std::ranges::any_of(report.study.rows, [&](const study::Row& row) {
+        return row.why_skipped && baseline->has_time_for(row);
+      });
+  if (lost_a_row) report.study.notes.emplace_back("a row that the baseline timed is now skipped");
   if (output == Output::json) {
     print_json(std::cout, report);
   } else {
     print_table(std::cout, report);
   }
-  return status_of(report);
+  return status_of(report, lost_a_row);
 }
 
 }  // namespace burnish::cli

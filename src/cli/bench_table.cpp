@@ -22,7 +22,9 @@ std::string speedup_cell(const Row& row, const Row& first) {
     return each.trial.samples.spread() / each.trial.time();
   };
   const bool is_rough = &row != &first && noise(row) + noise(first) > 0.2;
-  return formatted("{}{:.2f}x", is_rough ? "~" : "", speedup_of(row, first));
+  const double speedup = speedup_of(row, first);
+  return (is_rough ? "~" : "") +
+         (speedup < 0.1 ? formatted("{:.2g}x", speedup) : formatted("{:.2f}x", speedup));
 }
 
 std::string rate_cell(std::optional<double> rate, std::optional<double> ceiling) {

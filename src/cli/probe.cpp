@@ -8,6 +8,7 @@
 #include "cli/progress.hpp"
 #include "core/format.hpp"
 #include "probe/evidence_json.hpp"
+#include "probe/sources.hpp"
 #include "recipe/json.hpp"
 
 namespace burnish::cli {
@@ -48,9 +49,18 @@ void prepare_outputs(const ProbeFlags& flags) {
   }
   if (flags.file) require_expendable("-o", *flags.file, flags.problem.recipe);
   if (flags.junit) require_expendable("--junit", *flags.junit, flags.problem.recipe);
+  if (flags.file && flags.file == flags.junit)
+    throw InputError("-o and --junit name the same file");
 }
 
-void save(const std::string& json, const ProbeFlags& flags) {
+void save(const probe::Evidence& evidence, const std::string& json, const ProbeFlags& flags) {
+  std::vector<Path> files{flags.file.value_or(""), flags.junit.value_or("")};
+  if (flags.artifacts) {
+    for (const char* name : {"evidence.json", "junit.xml"})
+      files.push_back(Path(*flags.artifacts) / name);
+  }
+  for (const Path& file : files) probe::require_no_source(file, evidence);
+
   const auto write_evidence = [&](std::ostream& out) { out << json << '\n'; };
   const auto write_junit = [&](std::ostream& out) {
     probe::write_junit(out, JsonField::parse(json, "the evidence"));
@@ -102,7 +112,7 @@ int run_probe(const ProbeFlags& flags, Output output) {
   progress.clear();
   const std::string json = probe::to_json(evidence);
   if (output == Output::text) print_summary(std::cout, evidence, flags.artifacts);
-  save(json, flags);
+  save(evidence, json, flags);
   if (output == Output::json) std::cout << json << '\n';
   return status_of(evidence.ruling());
 }

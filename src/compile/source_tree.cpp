@@ -82,12 +82,18 @@ void SourceTree::read(std::size_t index) {
 std::vector<std::size_t> SourceTree::resolve(const std::string& header, const Path& from,
                                              bool from_system) {
   std::vector<std::size_t> found;
+  std::vector<Path> absent;
   const auto look_in = [&](const Path& folder, bool is_system) {
     const Path path = folder / header.substr(1);
-    if (is_file(path)) found.push_back(add(path, is_system));
+    if (is_file(path)) {
+      found.push_back(add(path, is_system));
+    } else if (!is_system) {
+      absent.push_back(path);
+    }
   };
   if (header[0] == '"') look_in(from.parent_path(), from_system);
   for (const Path& folder : search_.user) look_in(folder, false);
+  if (!found.empty() && !from_system) absent_headers_.insert(absent.begin(), absent.end());
   for (const Path& folder : search_.system) look_in(folder, true);
   return found;
 }
@@ -189,6 +195,13 @@ std::set<Path> SourceShelf::user_files() const {
     for (Path& file : tree.user_files()) files.insert(std::move(file));
   }
   return files;
+}
+
+std::set<Path> SourceShelf::absent_headers() const {
+  std::set<Path> paths;
+  for (const auto& [key, tree] : trees_)
+    paths.insert(tree.absent_headers().begin(), tree.absent_headers().end());
+  return paths;
 }
 
 void SourceShelf::require_unchanged() const {

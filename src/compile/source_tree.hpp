@@ -48,6 +48,8 @@ class SourceTree {
 
   MarkedHeaders marked_headers() const;
   std::vector<Path> user_files() const;  // The source first.
+  // The other places where the user's headers were looked for.
+  const std::set<Path>& absent_headers() const { return absent_headers_; }
 
   // Or a binary built from the edit would be cached under the digest of what was there before.
   void require_unchanged() const;
@@ -75,6 +77,7 @@ class SourceTree {
   std::vector<File> files_;
   std::size_t root_count_ = 0;
   std::map<Path, std::size_t> indices_;
+  std::set<Path> absent_headers_;
   std::set<std::string> words_;                   // Of the user's files.
   std::unordered_set<std::string> system_tests_;  // What system headers' conditions mention.
   bool pastes_ = false;
@@ -88,6 +91,7 @@ class SourceShelf {
  public:
   const SourceTree& tree_for(const DataFile& source, const SearchPath& search);
   std::set<Path> user_files() const;
+  std::set<Path> absent_headers() const;
   void require_unchanged() const;
 
  private:

@@ -74,8 +74,8 @@ double absolute_for(ElementType type, const std::byte* block, std::size_t length
 
 double absolute_at(std::size_t offset, double block_absolute, const Tolerance& tolerance) {
   const std::vector<double>& channels = tolerance.channel_absolute;
-  return channels.empty() ? block_absolute
-                          : std::min(block_absolute, channels[offset % channels.size()]);
+  const double widest = channels.empty() ? HUGE_VAL : channels[offset % channels.size()];
+  return std::max(std::min(block_absolute, widest), tolerance.least_absolute);
 }
 
 }  // namespace

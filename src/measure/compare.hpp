@@ -16,6 +16,7 @@ struct Tolerance {
   // Where interleaved channels differ in scale: the most that `absolute` can be, by offset modulo
   // the number of channels.
   std::vector<double> channel_absolute{};
+  double least_absolute = 0;  // Whatever the scale of a block or a channel.
 
   static Tolerance stated(double absolute, double relative) {
     return {.absolute = absolute, .relative = relative, .narrowest_absolute = absolute};

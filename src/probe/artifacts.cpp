@@ -1,5 +1,7 @@
 #include "probe/artifacts.hpp"
 
+#include <unistd.h>
+
 #include <algorithm>
 #include <ostream>
 
@@ -43,6 +45,18 @@ std::optional<Group> map_of(const DumpedOutput& output, const Path& dump) {
   return group;
 }
 
+// Or they could pass for this run's.
+void clear_earlier_artifacts(const Path& folder, const Evidence& evidence) {
+  std::vector<Path> files;
+  for (const PlannedBuffer& buffer : evidence.buffers) {
+    for (const char* suffix : {".expected.npy", ".observed.npy", ".error.png"}) {
+      if (buffer.is_output())
+        require_no_source(files.emplace_back(folder / (buffer.name + suffix)), evidence);
+    }
+  }
+  for (const Path& file : files) ::unlink(file.c_str());
+}
+
 }  // namespace
 
 std::vector<DumpedOutput> dumped_outputs_of(const Workload& workload, const Baseline& baseline) {
@@ -58,6 +72,7 @@ std::vector<DumpedOutput> dumped_outputs_of(const Workload& workload, const Base
 
 void write_artifacts(std::span<const DumpedOutput> outputs, const Path& dump_folder,
                      const Path& folder, Evidence& evidence) {
+  clear_earlier_artifacts(folder, evidence);
   std::vector<Group> groups;
   for (const DumpedOutput& output : outputs) {
     groups.push_back(arrays_of(output.buffer, dump_folder));

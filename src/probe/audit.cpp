@@ -51,15 +51,20 @@ Audit audit(const Path& file, const std::optional<Path>& recipe,
   if (signature_of(evidence) != evidence.at("signature").string()) {
     result.problems.emplace_back("the signature does not match what the evidence says was run");
   }
-  std::optional<Ruling> worst;
-  for (const char* group : {"passes", "controls"}) {
-    for (const JsonField& item : evidence.at(group).items(most_items))
-      worst = std::max(worst.value_or(Ruling::pass), ruling_in(item));
-  }
-  if (worst != result.ruling)
-    result.problems.emplace_back("the verdict is not the worst of the passes and controls");
+  if (checksum_of(evidence) != evidence.at("checksum").string())
+    result.problems.emplace_back("it has been edited");
 
   const Path recipe_file = recipe.value_or(evidence.at("recipe").at("path").string());
+  if (!is_readable_file(recipe_file)) {
+    throw InputError({.file = printable(recipe_file.string(), 300)},
+                     "no such recipe here; name it, as in `burnish probe RECIPE --check FILE`");
+  }
+  for (const JsonField& header : evidence.at("absent_headers").items(most_items)) {
+    if (is_readable_file(file_named(header.string(), recipe_file))) {
+      result.problems.push_back(printable(header.string(), 300) +
+                                " is new, and may hide another header");
+    }
+  }
   for (const JsonField& source : evidence.at("sources").items(most_items)) {
     const bool is_recipe = source.at("role").string() == "recipe";
     compare(source,

@@ -61,9 +61,9 @@ std::optional<std::string> error_map(const PlannedBuffer& buffer, std::string_vi
   for_each_block(buffer.layout, [&](std::size_t start, std::size_t length) {
     for (std::size_t at = start; at < start + length; ++at) {
       const Exact wanted = decode(buffer.type, want + at * size);
-      const double share =
-          error_between(decode(buffer.type, got + at * size), wanted) /
-          (tolerance.absolute + tolerance.relative * static_cast<double>(std::abs(wanted)));
+      const double share = error_between(decode(buffer.type, got + at * size), wanted) /
+                           (std::max(tolerance.absolute, tolerance.least_absolute) +
+                            tolerance.relative * static_cast<double>(std::abs(wanted)));
       if (share > 0)
         mark(at, static_cast<std::uint8_t>(lightest * std::sqrt(std::min(share, 1.0))));
     }

@@ -99,6 +99,7 @@ struct Evidence {
   std::uint64_t seed = 0;
   std::uint64_t seeds = 1;
   std::vector<FileRecord> sources{};
+  std::vector<std::string> absent_headers{};  // Were one there, it might hide one of the sources.
 
   // These are empty if there was no device.
   std::optional<Adapter> adapter{};

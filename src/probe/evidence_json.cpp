@@ -156,6 +156,15 @@ std::string signature_of(const JsonField& evidence) {
   return sha256_of(definition);
 }
 
+std::string checksum_of(const JsonField& evidence) {
+  std::map<std::string, std::string> members;
+  for (const auto& [key, member] : evidence.entries(SIZE_MAX)) members[key] = member.canonical();
+  members.erase("checksum");
+  std::string text;
+  for (const auto& [key, member] : members) text += formatted("{}:{}\n", key, member);
+  return sha256_of(text);
+}
+
 std::string to_json(const Evidence& evidence) {
   const ProbeBounds& bounds = evidence.bounds;
   Json json{{"schema", evidence_schema},
@@ -164,6 +173,7 @@ std::string to_json(const Evidence& evidence) {
             {"signature", ""},
             {"recipe", {{"id", evidence.recipe->id}, {"path", evidence.recipe->path.string()}}},
             {"sources", list_of(evidence.sources, describe)},
+            {"absent_headers", evidence.absent_headers},
             {"adapter", describe_if_any(evidence.adapter)},
             {"policy", adapter_policy_names()[static_cast<std::size_t>(evidence.policy)]},
             {"kernel", evidence.adapter ? Json(evidence.kernel) : Json()},
@@ -190,6 +200,7 @@ std::string to_json(const Evidence& evidence) {
   json["artifacts"] = list_of(evidence.artifacts, describe);
   json["omitted_artifacts"] = evidence.omitted_artifacts;
   json["signature"] = signature_of(JsonField::parse(dump(json), "the evidence"));
+  json["checksum"] = checksum_of(JsonField::parse(dump(json), "the evidence"));
   return dump(json, 1);
 }
 

@@ -15,6 +15,8 @@ std::string to_json(const Evidence& evidence);
 
 // The SHA-256 of the members that define the run, however the JSON is laid out.
 std::string signature_of(const JsonField& evidence);
+// The same of every member but its own.
+std::string checksum_of(const JsonField& evidence);
 
 void write_junit(std::ostream& out, const JsonField& evidence);
 

@@ -102,7 +102,12 @@ Pass reference_pass(Testbed& base, Specimen& kernel, const Path& dump_folder) {
   Measurement measurement = base.examine(kernel, reporting_exam(base, dump_folder));
   Pass pass = pass_from("reference", measurement);
   if (pass.ruling != Ruling::pass) return pass;
-  for (const Expectation& expectation : base.establish().buffers) {
+  const std::vector<Expectation>& expectations = base.establish().buffers;
+  if (std::ranges::max(expectations, {}, &Expectation::peak).peak == 0) {
+    pass.ruling = Ruling::unverified;
+    pass.code = "weak_check";
+  }
+  for (const Expectation& expectation : expectations) {
     if (!expectation.caveat.empty()) pass.message += "; " + expectation.caveat;
     if (expectation.objection.empty()) continue;
     pass.ruling = Ruling::unverified;
@@ -134,7 +139,7 @@ Pass repeat_pass(Testbed& base, Specimen& kernel, Scrutiny scrutiny) {
 Pass strict_pass(Testbed& base, Specimen& kernel) {
   if (const auto fault = base.find_inner_fault(kernel)) return failed_pass("strict", *fault);
   Pass pass = pass_from("strict", {});
-  pass.message = "no index is outside its own arrays";
+  pass.message = "no checked index is out of bounds";
   if (base.can_be_strict(kernel)) return pass;
   pass.code = "not_applicable";
   pass.message = "this source or device has no strict build";

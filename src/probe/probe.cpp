@@ -58,16 +58,18 @@ class Prober {
     options_.on_progress("other seeds and shapes");
     add(has_failed() ? Pass::skipped("seeds", "an earlier pass failed")
                      : sweep.try_seeds(options_.seeds));
+    base_->share_scale();
     // After a failure too, to find a small one.
     add(compiled ? sweep.try_shapes(evidence_.bounds.shapes)
                  : Pass::skipped("shapes", "it does not compile"));
     if (compiled && evidence_.bounds.shapes > 0) sweep.shrink();
     evidence_.shapes = sweep.report();
     if (sweep.failure()) describe_failure(sweep, compiled);
+    run_changed_kernels(sweep);
+    record_sources(lab_.workshop->sources(), evidence_);
     if (!options_.artifact_folder.empty()) {
       write_artifacts(dumped_, outputs_dump(), options_.artifact_folder, evidence_);
     }
-    run_changed_kernels(sweep);
   }
 
  private:
@@ -225,8 +227,11 @@ Evidence run(const Recipe& recipe, Store* store, const ProbeOptions& options) {
                                .code = "no_adapter",
                                .message = error.what()});
   }
-  if (device) probe_on(*device, workshop, store, options, evidence);
-  evidence.sources = record_sources(recipe, workshop.sources());
+  if (device) {
+    probe_on(*device, workshop, store, options, evidence);
+  } else {
+    record_sources(workshop.sources(), evidence);
+  }
   return evidence;
 }
 

@@ -10,6 +10,7 @@ namespace burnish::probe {
 namespace {
 
 constexpr double small_volume = 1 << 17;  // The product of the sizes, for all but a few shapes.
+constexpr std::int64_t large_volume = 1 << 24;
 
 double volume_of(const Sizes& sizes) {
   double volume = 1;
@@ -103,6 +104,13 @@ Selection EdgeShapes::selection_at(const Sizes& sizes, std::uint64_t seed) const
                   [&](const Assignment& each) { return each.name == axes_[axis].name; });
     selection.dimensions.push_back({.name = axes_[axis].name, .text = std::to_string(sizes[axis])});
   }
+  const std::uint64_t turn = seed - base_->seed;
+  if (turn < first_edge_seed || turn % 4 < 2) return selection;
+  for (const auto& [name, usual, range] : base_->recipe->scalars) {
+    if (!range || std::ranges::count(selection.dimensions, name, &Assignment::name) > 0) continue;
+    selection.dimensions.push_back(
+        {.name = name, .text = (turn % 4 == 2 ? range->low : range->high).text()});
+  }
   return selection;
 }
 
@@ -112,7 +120,7 @@ Problem EdgeShapes::problem_at(const Sizes& sizes, std::uint64_t seed) const {
 
 bool EdgeShapes::is_valid(const Sizes& sizes) const {
   try {
-    const Problem problem = problem_at(sizes, 0);
+    const Problem problem = problem_at(sizes, base_->seed);
     for (std::size_t at = 0; at < problem.shape.size(); ++at) {
       if (pinned_names_.contains(problem.shape[at].name) && problem.shape[at] != base_->shape[at])
         return false;
@@ -134,25 +142,53 @@ bool EdgeShapes::is_valid(const Sizes& sizes) const {
   }
 }
 
-// For each stage, the size after which its grid first grows.
-std::vector<std::int64_t> EdgeShapes::grid_tiles(std::size_t axis) const {
+// The last size at which the factors' product is what it is at one, with the other sizes as given.
+std::optional<std::int64_t> EdgeShapes::last_before_change(std::size_t axis,
+                                                           std::span<const Expression> factors,
+                                                           std::int64_t limit) const {
   const Scope shape = base_->scope();
   Scope scope(&shape, configuration_->parameters);
   if (base_->recipe->clock) set_clock(scope, *base_->recipe->clock, 0);
+  const auto product_at = [&](std::int64_t size) {
+    scope.set(axes_[axis].name, Value(size));
+    Exact product = 1;
+    for (const Expression& factor : factors) product *= factor.number(scope);
+    return product;
+  };
+  try {
+    return last_before_growth(product_at, limit);
+  } catch (const InputError&) {
+    return std::nullopt;
+  }
+}
+
+// For each stage, the size after which its grid first grows.
+std::vector<std::int64_t> EdgeShapes::grid_tiles(std::size_t axis) const {
   std::vector<std::int64_t> tiles;
   for (const Stage& stage : configuration_->kernel->stages) {
-    const auto blocks = [&](std::int64_t size) {
-      scope.set(axes_[axis].name, Value(size));
-      Exact count = 1;
-      for (const Expression& side : stage.spec.grid) count *= side.number(scope);
-      return count;
-    };
-    try {
-      if (const auto tile = last_before_growth(blocks)) tiles.push_back(*tile);
-    } catch (const InputError&) {  // NOLINT(bugprone-empty-catch): its grid gives no hint, then.
-    }
+    if (const auto tile = last_before_change(axis, stage.spec.grid, largest_tile))
+      tiles.push_back(*tile);
   }
   return tiles;
+}
+
+// Either side of where a stage starts or stops running.
+std::vector<Sizes> EdgeShapes::at_thresholds() const {
+  std::vector<Sizes> shapes;
+  for (const Stage& stage : configuration_->kernel->stages) {
+    for (std::size_t axis = 0; stage.spec.when && axis < axes_.size(); ++axis) {
+      const auto last = last_before_change(axis, {&*stage.spec.when, 1}, large_volume);
+      if (!last) continue;
+      const std::int64_t step = axes_[axis].multiple;
+      for (const std::int64_t size : {*last / step * step, (*last / step + 1) * step}) {
+        Sizes sizes = base_sizes();
+        sizes[axis] = size;
+        if (volume_of(sizes) <= std::max<double>(large_volume, volume_of(base_sizes())))
+          shapes.push_back(sizes);
+      }
+    }
+  }
+  return shapes;
 }
 
 void EdgeShapes::fill(std::size_t axis, const Dimension& dimension) {
@@ -173,9 +209,13 @@ void EdgeShapes::fill(std::size_t axis, const Dimension& dimension) {
   }
   if (filled.sizes.empty()) held_.emplace_back(filled.name, "no other size is valid");
   if (filled.sizes.empty()) filled.sizes = {filled.base};
-  filled.ragged = std::ranges::min(
-      filled.sizes, {},
-      [wanted = ragged_size(hints)](std::int64_t size) { return std::abs(size - wanted); });
+  const auto nearest = [&](std::int64_t wanted) {
+    return std::ranges::min(filled.sizes, {},
+                            [&](std::int64_t size) { return std::abs(size - wanted); });
+  };
+  filled.multiple = allowed.multiple;
+  filled.ragged = nearest(ragged_size(hints));
+  filled.whole = nearest(ragged_size(hints) - 1);
 }
 
 // The dimension with most left to try leads. The others add what they have left that keeps the
@@ -215,6 +255,7 @@ std::vector<Sizes> EdgeShapes::choose(std::size_t most) const {
   };
   Sizes least;
   Sizes ragged;
+  Sizes whole;
   Sizes large;
   std::vector<Sizes> untried;
   for (const Axis& axis : axes_) {
@@ -222,16 +263,24 @@ std::vector<Sizes> EdgeShapes::choose(std::size_t most) const {
     std::erase_if(below, [&](std::int64_t size) { return size > axis.base; });
     least.push_back(std::ranges::min(axis.sizes));
     ragged.push_back(axis.ragged);
+    whole.push_back(axis.whole);
     large.push_back(below.empty() ? axis.base : std::ranges::max(below));
     untried.push_back(axis.sizes);
   }
   offer(least);
-  if (volume_of(ragged) <= 8 * std::max(small_volume, volume_of(base_sizes()))) offer(ragged);
   offer(large);
+  for (const Sizes& sizes : at_thresholds()) offer(sizes);
+  const auto offer_if_small = [&](const Sizes& sizes) {
+    if (volume_of(sizes) <= 8 * std::max(small_volume, volume_of(base_sizes()))) offer(sizes);
+  };
+  offer_if_small(ragged);
+  offer_if_small(whole);
   for (std::size_t axis = 0; axis < axes_.size(); ++axis) {
-    Sizes flat = ragged;
-    flat[axis] = least[axis];
-    if (volume_of(flat) <= 8 * small_volume) offer(flat);
+    for (const std::int64_t size : {least[axis], whole[axis]}) {
+      Sizes mixed = ragged;
+      mixed[axis] = size;
+      offer_if_small(mixed);
+    }
   }
   Random random(0);
   while (chosen.size() < most && !std::ranges::all_of(untried, &Sizes::empty))

@@ -8,6 +8,9 @@ namespace burnish::probe {
 // A size for each dimension that is varied.
 using Sizes = std::vector<std::int64_t>;
 
+// Added to the base's seed for these shapes, which puts them past the seeds' pass.
+constexpr std::uint64_t first_edge_seed = 1000;
+
 class EdgeShapes {
  public:
   // Borrows all three. `base` is the problem that the selection gives.
@@ -21,6 +24,7 @@ class EdgeShapes {
   // Valid shapes that are smaller in just that dimension, the smallest first.
   std::vector<Sizes> smaller_than(const Sizes& sizes, std::size_t axis) const;
 
+  // Of these shapes' seeds, one in four puts ranged scalars at their low ends, and one at the high.
   Selection selection_at(const Sizes& sizes, std::uint64_t seed) const;
   Problem problem_at(const Sizes& sizes, std::uint64_t seed) const;
 
@@ -28,13 +32,19 @@ class EdgeShapes {
   struct Axis {
     std::string name;
     std::int64_t base = 0;
+    std::int64_t multiple = 1;
     Sizes sizes{};            // Valid ones, the most telling first.
     std::int64_t ragged = 0;  // A few tiles and a part of one.
+    std::int64_t whole = 0;   // Just those tiles.
   };
 
   std::optional<std::string> why_held(const Dimension& dimension) const;
   void fill(std::size_t axis, const Dimension& dimension);
   std::vector<std::int64_t> grid_tiles(std::size_t axis) const;
+  std::vector<Sizes> at_thresholds() const;
+  std::optional<std::int64_t> last_before_change(std::size_t axis,
+                                                 std::span<const Expression> factors,
+                                                 std::int64_t limit) const;
   bool is_valid(const Sizes& sizes) const;
   Sizes draw(std::vector<Sizes>& untried, Random& random) const;
 

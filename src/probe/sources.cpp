@@ -53,8 +53,9 @@ FileRecord record_of(const Path& file, std::string name, std::string role) {
           .sha256 = std::move(sha256)};
 }
 
-std::vector<FileRecord> record_sources(const Recipe& recipe, const SourceShelf& shelf) {
-  std::vector<FileRecord> records;
+void record_sources(const SourceShelf& shelf, Evidence& evidence) {
+  const Recipe& recipe = *evidence.recipe;
+  std::vector<FileRecord>& records = evidence.sources;
   const auto add = [&](const Path& file, const char* role) {
     std::string name = relative_name(file, recipe.path);
     if (std::ranges::count(records, name, &FileRecord::path) == 0)
@@ -68,7 +69,17 @@ std::vector<FileRecord> record_sources(const Recipe& recipe, const SourceShelf& 
   }
   for (const Path& file : shelf.user_files()) add(file, "code");
   shelf.require_unchanged();  // So these are the digests of what was compiled.
-  return records;
+  for (const Path& file : shelf.absent_headers())
+    evidence.absent_headers.push_back(relative_name(file, recipe.path));
+}
+
+void require_no_source(const Path& file, const Evidence& evidence) {
+  for (const FileRecord& source : evidence.sources) {
+    std::error_code error;
+    if (!equivalent(file, file_named(source.path, evidence.recipe->path), error)) continue;
+    throw InputError({.file = file.string()},
+                     "is one of the recipe's own files, which this would destroy; write elsewhere");
+  }
 }
 
 }  // namespace burnish::probe

@@ -17,6 +17,9 @@ std::string sha256_of(std::string_view bytes);
 FileRecord record_of(const Path& file, std::string name, std::string role);
 
 // The recipe, its data files, and all the code on the shelf.
-std::vector<FileRecord> record_sources(const Recipe& recipe, const SourceShelf& shelf);
+void record_sources(const SourceShelf& shelf, Evidence& evidence);
+
+// Throws an InputError if writing the file would destroy one of those.
+void require_no_source(const Path& file, const Evidence& evidence);
 
 }  // namespace burnish::probe

@@ -130,8 +130,9 @@ Draft draft_strictly(Drafter& drafter, const Configuration& configuration,
   for (Unit& unit : draft.units) {
     unit.text.insert(0, opening);
     if (backend == Backend::cpu)
-      unit.options.insert(unit.options.end(),
-                          {"-fsanitize=bounds", "-fsanitize-undefined-trap-on-error"});
+      unit.options.insert(
+          unit.options.end(),
+          {"-fsanitize=bounds", "-fsanitize-undefined-trap-on-error", "-D_GLIBCXX_ASSERTIONS"});
     unit.key = Hasher().add(unit.key, opening, unit.options).digest();
     draft.digest = Hasher().add(draft.digest, unit.key).digest();
   }

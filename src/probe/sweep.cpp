@@ -8,6 +8,15 @@ namespace burnish::probe {
 Sweep::Sweep(Testbed& base, Specimen& kernel, const Selection& selection)
     : base_(&base), kernel_(&kernel), shapes_(selection, base.problem(), base.configuration()) {
   report_.held = shapes_.held();
+  for (const Stage& stage : base.configuration().kernel->stages)
+    idle_stages_.push_back(stage.spec.name);
+  note_stages(base);
+}
+
+void Sweep::note_stages(Testbed& testbed) {
+  if (idle_stages_.empty()) return;
+  for (const ProgramStage& stage : testbed.draft().program.stages)
+    std::erase(idle_stages_, stage.spec.name);
 }
 
 void Sweep::note_failure_at_base(Fault fault) {
@@ -18,7 +27,14 @@ void Sweep::note_failure_at_base(Fault fault) {
 
 bool Sweep::fails_at(const Sizes& sizes, std::uint64_t seed) {
   Testbed testbed(base_->lab(), shapes_.problem_at(sizes, seed), base_->configuration());
-  std::optional<Fault> fault = testbed.find_fault(*kernel_);
+  testbed.establish();
+  std::optional<Fault> fault;
+  try {
+    fault = testbed.find_fault(*kernel_);
+    note_stages(testbed);
+  } catch (const InputError& error) {  // In one of the kernel's own expressions.
+    fault = {.code = name_of(Outcome::launch_error), .message = error.what()};
+  }
   if (fault) failure_ = {.fault = std::move(*fault), .sizes = sizes, .seed = seed};
   return fault.has_value();
 }
@@ -46,8 +62,7 @@ Pass Sweep::try_seeds(std::uint64_t count) {
 }
 
 Pass Sweep::try_shapes(std::size_t most) {
-  constexpr std::uint64_t first_seed = 1000;  // Past those of the seeds' pass.
-  std::uint64_t seed = base_->problem().seed + first_seed;
+  std::uint64_t seed = base_->problem().seed + first_edge_seed;
   for (const Sizes& sizes : shapes_.choose(most)) {
     Problem problem = shapes_.problem_at(sizes, ++seed);
     const std::string label = format_assignments(problem.shape);
@@ -66,6 +81,7 @@ Pass Sweep::try_shapes(std::size_t most) {
   Pass pass = pass_from("shapes", {});
   pass.message = counted(report_.tried.size(), "other shape");
   if (report_.tried.empty()) pass.code = "not_applicable";
+  if (!idle_stages_.empty()) pass.message += "; these stages never ran: " + joined(idle_stages_);
   if (report_.skipped.empty()) return pass;
   pass.code = "some_skipped";
   pass.message += formatted("; {} more could not be checked, such as {}", report_.skipped.size(),

@@ -30,13 +30,15 @@ class Sweep {
   const std::optional<FailingCase>& failure() const { return failure_; }
 
  private:
-  // Throws an InputError if the recipe or its reference cannot cope with the case.
+  // Throws an InputError if the buffers or the reference cannot cope with the case.
   bool fails_at(const Sizes& sizes, std::uint64_t seed);
+  void note_stages(Testbed& testbed);
 
   Testbed* base_;
   Specimen* kernel_;
   EdgeShapes shapes_;
   ShapeReport report_;
+  std::vector<std::string> idle_stages_;
   std::vector<Problem> passed_edges_;
   std::optional<FailingCase> failure_;
 };

@@ -7,8 +7,6 @@ namespace {
 
 using Numbers = std::vector<std::int64_t>;
 
-constexpr std::int64_t largest_tile = 1 << 16;
-
 std::int64_t prime_below(std::int64_t limit) {
   const auto is_prime = [](std::int64_t number) {
     for (std::int64_t factor = 2; factor * factor <= number && factor < 1'000'000; ++factor) {
@@ -42,8 +40,10 @@ Numbers tiles_of(const SizeHints& hints) {
 std::int64_t largest_size(const SizeHints& hints) {
   std::int64_t largest = hints.base;
   for (const std::int64_t tile : hints.grid_tiles) largest = std::max(largest, 2 * tile + 1);
-  if (hints.is_range_stated)
-    largest = std::max(largest, 2 * std::clamp<std::int64_t>(hints.base, 64, 1 << 30) + 1);
+  if (hints.is_range_stated) {
+    largest = std::max(
+        {largest, 2 * std::min<std::int64_t>(hints.base, 1 << 30) + 1, std::int64_t{4097}});
+  }
   return std::min(largest, hints.allowed.most);
 }
 
@@ -63,7 +63,8 @@ Numbers telling_sizes(const SizeHints& hints) {
       }
     }
   };
-  add({1, allowed.least, 2, 3, prime_below(hints.base), allowed.most, ragged_size(hints)});
+  add({1, allowed.least, 2, 3, prime_below(hints.base), allowed.most, ragged_size(hints),
+       ragged_size(hints) - 1});
   const Numbers tiles = tiles_of(hints);
   for (const std::int64_t tile : tiles) add({tile + 1, tile - 1, tile});
   add({5, 7, 13, 61, 251, 1021, 4093, 65521});
@@ -81,10 +82,11 @@ std::int64_t ragged_size(const SizeHints& hints) {
   return std::min(2 * tile + 1, largest_size(hints));
 }
 
-std::optional<std::int64_t> last_before_growth(const std::function<Exact(std::int64_t)>& function) {
+std::optional<std::int64_t> last_before_growth(const std::function<Exact(std::int64_t)>& function,
+                                               std::int64_t limit) {
   const Exact first = function(1);
   std::int64_t same = 1;
-  std::int64_t grown = largest_tile + 1;
+  std::int64_t grown = limit + 1;
   if (function(grown) == first) return std::nullopt;
   while (grown - same > 1) {
     const std::int64_t middle = (same + grown) / 2;

@@ -5,6 +5,8 @@
 
 namespace burnish::probe {
 
+constexpr std::int64_t largest_tile = 1 << 16;
+
 struct SizeHints {
   std::int64_t base = 0;
   AllowedSizes allowed{};
@@ -20,7 +22,8 @@ std::vector<std::int64_t> telling_sizes(const SizeHints& hints);
 // Two of the largest tile, and a little.
 std::int64_t ragged_size(const SizeHints& hints);
 
-// For a function that never falls: the last size at which it is what it is at one.
-std::optional<std::int64_t> last_before_growth(const std::function<Exact(std::int64_t)>& function);
+// For a function that never turns back: the last size at which it is what it is at one.
+std::optional<std::int64_t> last_before_growth(const std::function<Exact(std::int64_t)>& function,
+                                               std::int64_t limit);
 
 }  // namespace burnish::probe

@@ -41,8 +41,20 @@ Testbed::Testbed(Lab& lab, Problem problem, Configuration configuration)
       scopes_(scopes_of(problem_, workload_, problem_.device)),
       drafter_(lab.workshop->drafter_for(problem_, problem_.device)),
       oracle_(*lab.workshop, problem_, workload_,
-              {.uses_reference = lab.uses_reference, .is_lenient = true, .timeout = lab.timeout}) {
+              {.uses_reference = lab.uses_reference,
+               .is_lenient = true,
+               .least_absolutes = lab.rounding_noise,
+               .timeout = lab.timeout}) {
   oracle_.start_compiling();
+}
+
+void Testbed::share_scale() {
+  for (std::size_t at = 0; at < workload_.buffers.size(); ++at) {
+    const WorkloadBuffer& buffer = workload_.buffers[at];
+    const Expectation& expectation = establish().buffers[at];
+    const double noise = 32 * traits_of(buffer.type).epsilon * expectation.peak;
+    lab_->rounding_noise[buffer.name] = std::min(expectation.tolerance.absolute, noise);
+  }
 }
 
 void Testbed::start_compiling(Specimen& specimen) {

@@ -14,6 +14,7 @@ struct Lab {
   bool uses_reference = true;
   std::optional<Milliseconds> usual_time{};  // Of the unchanged kernel, for deadlines.
   bool needs_alignment = false;              // Seen to fail with less than the recipe promises.
+  std::map<std::string, double> rounding_noise{};  // By output.
 
   Path dump_folder(std::string_view name) const;
 };
@@ -38,6 +39,10 @@ class Testbed : public Pinned {
   const Workload& workload() const { return workload_; }
   bool has_answers() const { return oracle_.has_answers(); }
   const Baseline& establish() { return oracle_.establish(); }
+
+  // A tiny shape's few results can be near zero by cancellation, and so say nothing of the scale of
+  // its rounding errors. This tells later testbeds what that is here.
+  void share_scale();
 
   Draft draft() { return drafter_.draft(configuration_); }
   void start_compiling(Specimen& specimen);

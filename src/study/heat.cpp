@@ -45,6 +45,7 @@ void Heat::enter(Entrant entrant) {
   Row& row = lane.row;
   row.device = problem.device;
   row.shape = problem.shape;
+  std::ranges::copy(problem.scalars[0], std::back_inserter(row.shape));
   row.setting = std::move(entrant.setting);
   row.cache = options_->cache.value_or(usual_cache_of(problem.device));
   row.trial.kernel = problem.kernels.front().name;

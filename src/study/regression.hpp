@@ -24,6 +24,7 @@ class SavedStudy {
   // From `bench --json`. Throws an InputError if it is not that, or is of another recipe.
   SavedStudy(const Path& file, const std::string& recipe);
 
+  bool has_time_for(const Row& row) const { return times_.contains(key_of(row)); }
   // `margin` is the least noise to allow for; by default, what suits the device.
   std::optional<Change> compare(const Row& row, std::optional<double> margin) const;
 

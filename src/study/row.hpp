@@ -16,7 +16,7 @@ struct Ceilings {
 
 struct Row {
   DeviceInfo device{};
-  std::vector<NamedValue> shape{};
+  std::vector<NamedValue> shape{};        // With the scalars.
   std::optional<std::int64_t> threads{};  // A C++ kernel's: the most that a stage gets.
   std::string setting{};                  // What the user chose of its threads and parameters.
   Origin origin = Origin::default_values;

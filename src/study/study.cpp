@@ -134,8 +134,11 @@ class Lineup {
       Selection pinned = selection;
       for (const Stage& stage : kernel.stages) {
         const std::string name(stage.spec.threads ? trimmed(stage.spec.threads->text()) : "");
-        if (has_parameter(kernel, name))
-          pinned.parameters.push_back({.name = name, .text = std::to_string(device.cores)});
+        if (!has_parameter(kernel, name)) continue;
+        if (std::ranges::count(selection.parameters, name, &Assignment::name) > 0) {
+          throw InputError({.file = "--set"}, formatted("--threads sets {} already", name));
+        }
+        pinned.parameters.push_back({.name = name, .text = std::to_string(device.cores)});
       }
       enter(pinned, formatted(" threads={}", threads));
     }

@@ -11,13 +11,13 @@ std::string label_of(const std::string& kernel, std::span<const NamedValue> para
 }
 
 Oracle::Oracle(Workshop& workshop, const Problem& problem, const Workload& workload,
-               const OracleOptions& options)
-    : workshop_(&workshop), problem_(&problem), workload_(&workload), options_(options) {
-  if (!workload.needs_reference() || !options.uses_reference) return;
+               OracleOptions options)
+    : workshop_(&workshop), problem_(&problem), workload_(&workload), options_(std::move(options)) {
+  if (!workload.needs_reference() || !options_.uses_reference) return;
   if (problem.recipe->reference) {
     adopt_reference(*problem.recipe->reference);
-  } else if (options.stand_ins != nullptr) {
-    adopt_stand_in(*options.stand_ins);
+  } else if (options_.stand_ins != nullptr) {
+    adopt_stand_in(*options_.stand_ins);
   }
 }
 
@@ -117,15 +117,12 @@ const Baseline& Oracle::establish() {
 }
 
 void Oracle::settle(Baseline& baseline) const {
-  for (Expectation& expectation : baseline.buffers) {
-    if (!options_.is_lenient && !expectation.objection.empty())
-      throw InputError(expectation.objection);
-    // Terms that cancel exactly in the reference, as in the variance of one number, may not
-    // elsewhere.
-    Tolerance& tolerance = expectation.tolerance;
-    if (options_.is_lenient && tolerance.is_derived && expectation.peak == 0) {
-      tolerance.absolute = tolerance.narrowest_absolute = tolerance.relative;
-    }
+  for (std::size_t at = 0; at < baseline.buffers.size(); ++at) {
+    auto& [tolerance, peak, caveat, objection] = baseline.buffers[at];
+    if (!options_.is_lenient && !objection.empty()) throw InputError(objection);
+    const auto least = options_.least_absolutes.find(workload_->buffers[at].name);
+    if (tolerance.is_derived && least != options_.least_absolutes.end())
+      tolerance.least_absolute = least->second;
   }
 }
 

@@ -14,7 +14,8 @@ struct OracleOptions {
   bool uses_reference = true;
   // Puts up with answers that could show little, as those for a tiny shape may.
   bool is_lenient = false;
-  std::optional<Seconds> timeout{};  // The user's limit on a run, if there is one.
+  std::map<std::string, double> least_absolutes{};  // For outputs whose tolerance is derived.
+  std::optional<Seconds> timeout{};                 // The user's limit on a run, if there is one.
 };
 
 // Owns the workload's fixture.
@@ -22,7 +23,7 @@ class Oracle : public Pinned {
  public:
   // Borrows the first three.
   Oracle(Workshop& workshop, const Problem& problem, const Workload& workload,
-         const OracleOptions& options);
+         OracleOptions options);
   ~Oracle() override;
 
   const Workload& workload() const { return *workload_; }

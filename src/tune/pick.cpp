@@ -53,7 +53,7 @@ std::ptrdiff_t pins_of(const Kernel& kernel, std::span<const std::string> pinned
 }  // namespace
 
 const std::string& name_of(Origin origin) {
-  static const std::array<std::string, 3> names{"default", "winner", "set"};
+  static const std::array<std::string, 4> names{"default", "winner", "near_winner", "set"};
   return names.at(static_cast<std::size_t>(origin));
 }
 
@@ -84,9 +84,11 @@ Pick Picker::pick(const Problem& problem, const Space& space, std::span<const st
       if (space.kernels()[at].name != leader.kernel) continue;
       const Point point{.kernel = at,
                         .positions = nearest_to(leader.parameters, space.parts()[at])};
-      if (most_pins > 0) return {.configuration = space.at(point), .origin = Origin::pinned};
-      if (space.find(leader.kernel, leader.parameters))
-        return {.configuration = space.at(point), .origin = Origin::winner};
+      Pick pick{.configuration = space.at(point), .origin = Origin::pinned};
+      const bool is_exact =
+          std::ranges::is_permutation(pick.configuration.parameters, leader.parameters);
+      if (most_pins == 0) pick.origin = is_exact ? Origin::winner : Origin::near_winner;
+      return pick;
     }
   }
   const std::size_t first = eligible.front();

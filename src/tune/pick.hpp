@@ -7,7 +7,7 @@
 
 namespace burnish {
 
-enum class Origin : std::uint8_t { default_values, winner, pinned };
+enum class Origin : std::uint8_t { default_values, winner, near_winner, pinned };
 const std::string& name_of(Origin origin);
 
 struct Pick {

@@ -86,6 +86,12 @@ def test_a_baseline_fails_only_a_slowdown_beyond_the_noise(project):
     assert "'other'" in project.bench("--baseline=saved.json", status=2)["error"]
 
 
+def test_rows_of_different_scalars_are_different_rows(project):
+    rows = project.create(top="[scalars]\na = 1").bench("--dim=a=1,2", FEW)["rows"]
+    assert [row["dimensions"]["a"] for row in rows] == [1, 2]
+    assert rows[0]["key"] != rows[1]["key"]
+
+
 def test_the_study_runs_for_any_size_and_rows_switch_off(opencl):
     def kernels(*flags):
         sizes = ["--dim=width=37", "--dim=height=5", "--dim=filter=4"]

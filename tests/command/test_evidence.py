@@ -8,7 +8,7 @@ from xml.etree import ElementTree
 
 import numpy as np
 import pytest
-from project import ROOT, mutation
+from project import BUFFERS, ROOT, mutation
 
 IMAGE = """x = { type = "f32", shape = ["n"] }
 out = { type = "f32", shape = ["n // 50", 50], access = "write" }"""
@@ -103,9 +103,7 @@ def test_check_notices_any_change(image):
 
     assert check() == check("recipe.toml") == saved_as(evidence) == (0, "")
     assert "signature" in saved_as(evidence | {"seed": 5})[1]
-    failed = [evidence["passes"][0] | {"verdict": "fail"}]
-    assert "not the worst" in saved_as(evidence | {"passes": failed})[1]
-    assert saved_as(evidence | {"passes": failed, "verdict": "fail"}) == (1, "")
+    assert saved_as(evidence | {"verdict": "fail"}) == (1, "it has been edited")
     outside = [evidence["artifacts"][0] | {"path": "../recipe.toml"}]
     assert saved_as(evidence | {"artifacts": outside})[0] == 2
     assert saved_as(evidence | {"version": 2})[0] == 2
@@ -114,6 +112,31 @@ def test_check_notices_any_change(image):
     (image.folder / "saved/out.error.png").unlink()
     image.edit("reference.cpp", "2 *", "3 *")
     assert check() == (1, "reference.cpp has changed saved/out.error.png is missing")
+
+
+def test_check_fails_a_recorded_failure_and_a_header_that_hides_another(image):
+    image.write("lib/scale.h", "#define SCALE 2\n")
+    image.edit("recipe.toml", "[kernel.k]", '[kernel.k]\nincludes = ["lib"]')
+    image.edit("kernel.cpp", "#define GLOBAL", '#include "scale.h"\n#define GLOBAL')
+    assert "would destroy" in image.probe("--junit=lib/scale.h", status=2)["error"]
+    image.probe("-opassed.json")
+    image.write("scale.h", "")
+    assert "scale.h is new" in image.run("probe", "--check=passed.json").out
+
+    image.edit("kernel.cpp", "2 *", "3 *")
+    image.probe("-ofailed.json", status=1)
+    checked = image.run("probe", "--check=failed.json", "--json")
+    assert (checked.status, checked.json["intact"]) == (1, True)
+
+
+def test_artifacts_never_replace_an_expected_file(project):
+    np.save(project.folder / "out.expected.npy", np.full(10, 6.0))
+    buffers = BUFFERS.replace('["n"] }', '["n"], fill = 3 }')
+    buffers = buffers.replace('"write"', '"write", expected = "out.expected.npy"')
+    project.create(buffers=buffers, reference=None, size=10)
+    assert project.probe()["shapes"]["held"] == {"n": "fixed by a file"}
+    assert "would destroy" in project.probe("--artifacts=.", status=2)["error"]
+    assert np.load(project.folder / "out.expected.npy").dtype == np.float64
 
 
 def test_junit_holds_each_pass_and_control_as_text(project):

@@ -71,8 +71,41 @@ def test_a_grid_that_rounds_down_fails_and_a_shrunken_one_is_noticed(opencl):
     )
     opencl.edit("recipe.toml", "[16]", '["max(n // 64, 1)"]')
     assert opencl.probe(status=1)["failure"]["dimensions"] == {"n": 65}
-    opencl.edit("recipe.toml", "max(n // 64, 1)", "ceil_div(n, 64)")
+    opencl.edit("recipe.toml", "max(n // 64, 1)", "n / 64")
+    assert opencl.probe(status=1)["failure"]["code"] == "launch_error"
+    opencl.edit("recipe.toml", "n / 64", "ceil_div(n, 64)")
     assert opencl.probe().item("shrink:k")["code"] == "rejected"
+
+
+def test_rounding_where_a_tiny_shape_cancels_is_no_error(project):
+    project.create(
+        "out[i] = x[i] * 3 - x[0] * 2.9f - x[0] * 0.1f;", reference="out[i] = 3. * (x[i] - x[0]);"
+    )
+    assert {"n": 1} in project.probe()["shapes"]["tried"]
+    project.create("out[i] = n == 1 ? 1e-5f : 0;", reference="out[i] = 0;")
+    project.edit("kernel.cpp", ": 0;", ": 1e-9f * x[i];")
+    project.edit("reference.cpp", "= 0; }", "= n == 1 ? 0 : 1e-9f * x[i]; }")
+    assert project.probe(status=1)["failure"]["dimensions"] == {"n": 1}
+
+
+def test_a_stage_for_large_shapes_is_reached(project):
+    stages = '[[kernel.k.stage]]\nwhen = "n <= 5000"\n[[kernel.k.stage]]\nwhen = "n > 5000"\n'
+    project.create(kernel=f'{stages}source = "large.cpp"', size=100)
+    project.write("large.cpp", (project.folder / "kernel.cpp").read_text().replace("2 *", "3 *"))
+    evidence = project.probe(status=1)
+    assert evidence["failure"]["dimensions"] == {"n": 5001}
+    assert "large.cpp" in [source["path"] for source in evidence["sources"]]
+
+
+def test_the_ends_of_a_scalars_range_are_tried(project):
+    project.create(
+        "out[i] = a == 0 ? 1 : a * x[i];",
+        reference="out[i] = a * x[i];",
+        signature=f"{SIGNATURE}, float a",
+        arguments='["out", "x", "n", "a"]',
+        top="[scalars]\na = { default = 1.0, range = [0, 2] }",
+    )
+    assert "--dim a=0 " in project.probe(status=1)["failure"]["reproduce"]
 
 
 def test_dimensions_that_cannot_change_are_held(project):
@@ -197,6 +230,7 @@ def test_a_mutation_reaches_a_header_however_it_was_saved(anywhere):
         ({"reference": None}, "no_reference"),
         ({"reference": "out[i] = oops;"}, "reference_failed"),
         ({"top": "tolerance = { absolute = 10 }"}, "weak_check"),
+        ({"buffers": BUFFERS.replace('["n"] }', '["n"], fill = 0 }')}, "weak_check"),
     ],
 )
 def test_without_a_sound_comparison_the_rest_still_runs(project, options, code):
@@ -265,7 +299,12 @@ def test_it_takes_the_winner_else_the_default_or_what_is_set(project):
     assert pick() == ("winner", 0, 1)
     assert pick("--set=OTHER=7") == ("set", 0, 7)
     assert pick("--dim=n=77") == ("default", 50, 1)
-    assert project.bench("--iterations=1")["rows"][0]["parameters"]["SLOW"] == 0
+    project.edit("recipe.toml", "[kernel.k]", '[kernel.k]\nthreads = "OTHER"')
+    rows = project.bench("--iterations=1", "--threads=1,2")["rows"]
+    assert [(row["origin"], row["parameters"]["SLOW"]) for row in rows] == [
+        ("winner", 0),
+        ("near_winner", 0),
+    ]
 
 
 def test_mutants_are_caught_set_aside_or_listed_by_line(project):

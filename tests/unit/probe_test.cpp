@@ -90,10 +90,11 @@ TEST(TellingSizes, AreDistinctAndAllowed) {
 
 TEST(TellingSizes, FindTheTileOfAGrid) {
   for (const std::int64_t tile : {1, 7, 96, 65536}) {
-    EXPECT_EQ(last_before_growth([&](std::int64_t size) { return (size + tile - 1) / tile; }),
+    EXPECT_EQ(last_before_growth([&](std::int64_t size) { return (size + tile - 1) / tile; },
+                                 largest_tile),
               tile);
   }
-  EXPECT_EQ(last_before_growth([](std::int64_t) { return 132; }), std::nullopt);
+  EXPECT_EQ(last_before_growth([](std::int64_t) { return 132; }, largest_tile), std::nullopt);
 }
 
 }  // namespace
