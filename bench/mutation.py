@@ -5,6 +5,8 @@ A survivor counts as missed unless corpus/survivors.toml says that it changes no
 
 import argparse
 import json
+import shutil
+import tempfile
 import tomllib
 from collections import Counter
 from pathlib import Path
@@ -32,16 +34,23 @@ def mutants_of(recipe: Path, device: str, only: list[str] | None) -> list[Mutant
     return mutants
 
 
+def harmless_in(mutants: list[Mutant]) -> list[str]:
+    return [mutant["id"] for mutant in mutants if mutant["code"] in ("", "wrong_result")]
+
+
 def screen(names: list[str], file: Path) -> None:
     """Lists the mutants that neither fault nor hang on PoCL, for a GPU that others share."""
-    harmless = {
-        recipe.stem: [
-            mutant["id"]
-            for mutant in mutants_of(recipe, "opencl", None)
-            if mutant["code"] in ("", "wrong_result")
-        ]
-        for recipe in recipes(names)
-    }
+    harmless = {}
+    with tempfile.TemporaryDirectory() as folder:
+        shutil.copytree(CORPUS, folder, dirs_exist_ok=True)
+        for recipe in recipes(names):
+            first = harmless_in(mutants_of(recipe, "opencl", None))
+            # Where any number passes, a mutant goes on to the checks that a wrong one cuts short.
+            lax = Path(folder) / recipe.name
+            lax.write_text("tolerance = { absolute = 1e30 }\n" + recipe.read_text())
+            chosen = [f"--mutant={name}" for name in first]
+            evidence = run_json("probe", lax, "--device=opencl", "--shapes=0", *chosen)
+            harmless[recipe.stem] = harmless_in(evidence["mutants"]["list"])
     file.write_text(json.dumps(harmless))
 
 

@@ -20,7 +20,8 @@ def test_configurations_with_the_same_code_compile_once(anywhere):
     body = f"\n#if TILED\nout[i] = (2 + 0 * TILE) * x[i];\n#else\n{DOUBLE}\n#endif\n"
     parameters = "TILED = [0, 1]\nTILE = [1, 2, 3]\nUNUSED = [1, 2]"
     result = anywhere.create(body, parameters=parameters, size=100, reference=None).tune().json
-    assert (len(result["trials"]), result["compiled"]) == (12, 4)
+    evictor = 1 if anywhere.device.is_gpu else 0
+    assert (len(result["trials"]), result["compiled"]) == (12, 4 + evictor)
 
 
 def test_options_are_tunable_and_no_shell_reads_them(anywhere):
