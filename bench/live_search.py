@@ -141,7 +141,8 @@ def main() -> None:
             trials = statistics.mean(len(run.result["trials"]) for run in live)
             print(
                 f"  Burnish, {trials:.0f} trials: {statistics.mean(shares):.3f} in {ours:.1f} s, "
-                f"1/{theirs / ours:.1f} of its time; {shares.count(1)} of {len(live)} found the optimum"
+                f"1/{theirs / ours:.1f} of its time; "
+                f"{shares.count(1)} of {len(live)} found the optimum"
             )
             spent = {
                 step: round(statistics.mean(run.result["spent_ms"][step] for run in live) / 1000, 2)

@@ -1,5 +1,6 @@
 """The table of `bench`. Speeds are not asserted, only what follows from the samples."""
 
+import itertools
 import json
 import statistics
 
@@ -22,7 +23,8 @@ def test_a_row_has_its_times_rates_and_check(anywhere):
 
 
 def test_rows_are_every_combination_and_take_turns(project):
-    log = f'if (i == 0) fprintf(stdout = fopen("{project.folder}/log", "a"), "%ld ", n), fclose(stdout);'
+    log = f'if (FILE* log = i ? nullptr : fopen("{project.folder}/log", "a")) '
+    log += '{ fprintf(log, "%ld ", n); fclose(log); }'
     project.create(f"{log} {DOUBLE}", before="#include <cstdio>", parameters="MODE = [0, 1]")
     rows = project.bench("--dim=n=100,max(7, 200)", "--set=MODE=0,1", "--iterations=7")["rows"]
     assert [(row["dimensions"]["n"], row["parameters"]["MODE"]) for row in rows] == [
@@ -34,7 +36,7 @@ def test_rows_are_every_combination_and_take_turns(project):
     assert rows[3]["speedup"] == pytest.approx(rows[0]["time_ms"] / rows[3]["time_ms"])
     assert rows[3]["speedup_in_shape"] == pytest.approx(rows[2]["time_ms"] / rows[3]["time_ms"])
     sizes = (project.folder / "log").read_text().split()
-    assert sum(a != b for a, b in zip(sizes, sizes[1:], strict=False)) >= 7
+    assert sum(a != b for a, b in itertools.pairwise(sizes)) >= 7
 
 
 @pytest.mark.parametrize("kernel", ["", 'threads = "T"'])
