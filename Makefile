@@ -31,7 +31,8 @@ test-gpu: test-programs
 	BURNISH_REQUIRE_GPU=1 build/bin/unit_tests --gtest_brief=1 --gtest_filter='*gpu'
 	BURNISH_REQUIRE_GPU=1 $(PYTHON) -m pytest -q -k gpu
 
-lint: test-programs
+lint:
+	@scripts/install-packages build test
 	scripts/lint
 
 format:

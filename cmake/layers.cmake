@@ -13,6 +13,14 @@ function(burnish_layer name)
                                              PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
   target_link_libraries(burnish_${name} PUBLIC ${layer_USES})
 
+  # Parsing these is about a third of the build. scripts/lint checks the sources without them.
+  if(name STREQUAL core)
+    target_precompile_headers(burnish_core PRIVATE <algorithm> <chrono> <cmath> <filesystem>
+      <functional> <map> <memory> <optional> <set> <span> <string> <variant> <vector> <fmt/core.h>)
+  else()
+    target_precompile_headers(burnish_${name} REUSE_FROM burnish_core)
+  endif()
+
   foreach(file IN LISTS layer_EMBED)
     set(source ${CMAKE_CURRENT_SOURCE_DIR}/${name}/embedded/${file})
     set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${source})

@@ -28,4 +28,5 @@ target_link_libraries(burnish PRIVATE burnish_cli)
 target_compile_definitions(burnish PRIVATE BURNISH_VERSION="${PROJECT_VERSION}")
 
 # The loops that fill and compare whole buffers need the vectoriser.
-set_source_files_properties(core/element_type.cpp measure/compare.cpp PROPERTIES COMPILE_OPTIONS -O3)
+set_source_files_properties(core/element_type.cpp measure/compare.cpp
+  PROPERTIES COMPILE_OPTIONS -O3 SKIP_PRECOMPILE_HEADERS ON)

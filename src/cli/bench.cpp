@@ -52,8 +52,9 @@ study::StudyOptions options_for(const BenchFlags& flags) {
   }
   options.measures_ceilings = !flags.no_ceilings;
   options.heat.checks = !flags.no_check;
-  if (flags.iterations)
+  if (flags.iterations) {
     options.heat.iterations = parse_count("--iterations", *flags.iterations, 1, 100'000);
+  }
   if (flags.time) options.heat.time_for_a_row = parse_time("--time", *flags.time);
   if (flags.cache) options.heat.cache = parse_cache(*flags.cache);
   options.heat.timeout = timeout_of(flags.limits);
@@ -79,14 +80,16 @@ int status_of(const BenchReport& report, bool lost_a_row) {
   const std::vector<study::Row>& rows = report.study.rows;
   const auto is_slower = [](const auto& change) { return change && change->is_slowdown(); };
   if (!std::ranges::all_of(rows, &Trial::is_ok, &study::Row::trial) ||
-      std::ranges::any_of(report.changes, is_slower))
+      std::ranges::any_of(report.changes, is_slower)) {
     return exit_measured_failure;
+  }
   const bool matches_nothing =
       !report.changes.empty() &&
       std::ranges::none_of(report.changes, &std::optional<study::Change>::has_value);
-  if (matches_nothing)
+  if (matches_nothing) {
     std::cerr << "error: the baseline has none of these rows: the device, shape, threads or cache "
                  "differs\n";
+  }
   return matches_nothing || lost_a_row || std::ranges::none_of(rows, &study::Row::is_timed)
              ? exit_nothing_established
              : exit_success;
@@ -110,8 +113,9 @@ int run_bench(const BenchFlags& flags, Output output) {
   progress.clear();
   add_notes(report.study, flags.iterations.has_value());
   if (baseline) {
-    for (const study::Row& row : report.study.rows)
+    for (const study::Row& row : report.study.rows) {
       report.changes.push_back(baseline->compare(row, margin));
+    }
   }
   const bool lost_a_row =
       baseline && std::ranges::any_of(report.study.rows, [&](const study::Row& row) {

@@ -16,8 +16,9 @@ const study::Row& BenchReport::first_row_like(const study::Row& row) const {
 
 std::string check_of(const study::Row& row) {
   if (row.why_skipped) return "skipped";
-  if (!row.trial.is_ok() || row.checked == study::Checked::against_answers)
+  if (!row.trial.is_ok() || row.checked == study::Checked::against_answers) {
     return name_of(row.trial.verdict.outcome);
+  }
   return row.checked == study::Checked::against_default ? "unverified" : "unchecked";
 }
 

@@ -47,9 +47,10 @@ bool varies(std::span<const Row> rows, std::size_t dimension) {
 std::vector<Column> naming_columns(std::span<const Row> rows) {
   std::vector<Column> columns;
   for (std::size_t at = 0; at < rows.front().shape.size(); ++at) {
-    if (varies(rows, at))
+    if (varies(rows, at)) {
       columns.push_back({.title = rows.front().shape[at].name,
                          .cell = [at](const Row& row) { return row.shape[at].value.text(); }});
+    }
   }
   columns.push_back({.title = "device",
                      .cell = [](const Row& row) { return row.device.id.text(); },
@@ -109,12 +110,14 @@ std::vector<Column> columns_of(const BenchReport& report) {
 
 std::string describe_device(const Row& row) {
   std::vector<std::string> ceilings;
-  if (row.ceilings.flops)
+  if (row.ceilings.flops) {
     ceilings.push_back(
         formatted("{:.1f} GFLOP/s in {}", *row.ceilings.flops / 1e9, name_of(row.precision)));
-  if (row.ceilings.bytes)
+  }
+  if (row.ceilings.bytes) {
     ceilings.push_back(formatted("{:.1f} GB/s from memory", *row.ceilings.bytes / 1e9));
-  const std::string line =
+  }
+  std::string line =
       formatted("{}: {}, {} cache", row.device.id.text(), row.device.name, name_of(row.cache));
   if (ceilings.empty()) return line;
   return formatted("{}; at best {}{}", line, joined(ceilings, " and "),
@@ -124,16 +127,18 @@ std::string describe_device(const Row& row) {
 void print_footnotes(std::ostream& out, const BenchReport& report) {
   std::vector<std::string> lines;
   for (const Row& row : report.study.rows) {
-    if (row.is_timed() && std::ranges::count(lines, describe_device(row)) == 0)
+    if (row.is_timed() && std::ranges::count(lines, describe_device(row)) == 0) {
       lines.push_back(describe_device(row));
+    }
   }
   for (const Row& row : report.study.rows) {
     const std::string name =
         formatted("{} on {} at {}{}{}", printable(row.trial.kernel, 60), row.device.id.text(),
                   format_assignments(row.shape), row.setting.empty() ? "" : " ", row.setting);
     if (row.why_skipped) lines.push_back(formatted("Skipped {}: {}", name, *row.why_skipped));
-    if (!row.trial.is_ok())
+    if (!row.trial.is_ok()) {
       lines.push_back(formatted("Failed {}: {}", name, row.trial.verdict.message));
+    }
   }
   for (const std::string& note : report.study.notes) lines.push_back("Note: " + note);
   out << '\n' << joined(lines, "\n") << '\n';

@@ -104,8 +104,9 @@ std::optional<Seconds> timeout_of(const LimitFlags& flags) {
 CompileOptions compile_options_of(const LimitFlags& flags) {
   CompileOptions options;
   if (flags.jobs) options.jobs = parse_count("--jobs", *flags.jobs, 1, most_jobs);
-  if (flags.compile_timeout)
+  if (flags.compile_timeout) {
     options.timeout = parse_time("--compile-timeout", *flags.compile_timeout);
+  }
   if (flags.compile_memory) {
     options.memory_bytes = parse_count("--compile-memory", *flags.compile_memory, 1, 1U << 30)
                            << 20;
@@ -127,8 +128,9 @@ void require_expendable(const char* flag, const Path& file, const std::optional<
   }
   if (!is_readable_file(file)) return;
   std::string kind;
-  if (std::set<Path>{".cu", ".cl", ".cpp", ".cc", ".cxx"}.contains(file.extension()))
+  if (std::set<Path>{".cu", ".cl", ".cpp", ".cc", ".cxx"}.contains(file.extension())) {
     kind = "source";
+  }
   if (file.extension() == ".toml" || (recipe && equivalent(file, *recipe, error))) kind = "recipe";
   if (is_database_file(file)) kind = "store";
   if (kind.empty()) return;

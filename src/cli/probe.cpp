@@ -49,15 +49,17 @@ void prepare_outputs(const ProbeFlags& flags) {
   }
   if (flags.file) require_expendable("-o", *flags.file, flags.problem.recipe);
   if (flags.junit) require_expendable("--junit", *flags.junit, flags.problem.recipe);
-  if (flags.file && flags.file == flags.junit)
+  if (flags.file && flags.file == flags.junit) {
     throw InputError("-o and --junit name the same file");
+  }
 }
 
 void save(const probe::Evidence& evidence, const std::string& json, const ProbeFlags& flags) {
   std::vector<Path> files{flags.file.value_or(""), flags.junit.value_or("")};
   if (flags.artifacts) {
-    for (const char* name : {"evidence.json", "junit.xml"})
+    for (const char* name : {"evidence.json", "junit.xml"}) {
       files.push_back(Path(*flags.artifacts) / name);
+    }
   }
   for (const Path& file : files) probe::require_no_source(file, evidence);
 
@@ -99,8 +101,9 @@ int check_evidence(const ProbeFlags& flags, Output output) {
 
 int run_probe(const ProbeFlags& flags, Output output) {
   if (flags.check) return check_evidence(flags, output);
-  if (flags.problem.recipe.empty())
+  if (flags.problem.recipe.empty()) {
     throw InputError("RECIPE is required (--help lists what is accepted)");
+  }
   const Recipe recipe = read_recipe(flags.problem.recipe);
   probe::ProbeOptions options = options_for(flags);
   prepare_outputs(flags);

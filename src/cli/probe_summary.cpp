@@ -42,8 +42,10 @@ void print_passes(std::ostream& out, const probe::Evidence& evidence) {
     out << lines[at] << '\n';
   }
   std::vector<std::string> held;
-  for (const auto& [name, why] : evidence.shapes.held)
+  held.reserve(evidence.shapes.held.size());
+  for (const auto& [name, why] : evidence.shapes.held) {
     held.push_back(formatted("{} ({})", name, why));
+  }
   if (!held.empty()) out << "Not varied: " << joined(held) << '\n';
   for (const probe::Pass& pass : evidence.passes) {
     const auto* log = std::get_if<std::string>(&pass.error);
@@ -61,12 +63,14 @@ void print_mutants(std::ostream& out, const probe::MutantReport& report) {
       report.count(caught), report.count(caught) + report.count(survived),
       share ? formatted(" ({:.1f}%)", 100 * *share) : "", report.count(same_code),
       report.count(invalid));
-  if (report.mutants.size() < report.generated)
+  if (report.mutants.size() < report.generated) {
     out << formatted("  These are {} of {}\n", report.mutants.size(), report.generated);
+  }
   for (const probe::Mutant& mutant : report.mutants) {
-    if (mutant.fate == survived)
+    if (mutant.fate == survived) {
       out << formatted("  Survived: {}\n    - {}\n    + {}\n", mutant.id, mutant.before,
                        mutant.after);
+    }
   }
 }
 
@@ -95,8 +99,9 @@ void print_summary(std::ostream& out, const probe::Evidence& evidence,
   if (artifact_folder) {
     out << formatted("\nIn {}: evidence.json, junit.xml and {}\n", *artifact_folder,
                      counted(evidence.artifacts.size(), "artifact"));
-    if (!evidence.omitted_artifacts.empty())
+    if (!evidence.omitted_artifacts.empty()) {
       out << "  Beyond the recipe's bounds: " << joined(evidence.omitted_artifacts) << '\n';
+    }
   }
   out << "\nVerdict: " << name_of(evidence.ruling()) << '\n';
 }

@@ -26,8 +26,9 @@ bool add_sections(std::string_view file, Hasher& hasher) {
     const bool is_loaded = (section->sh_flags & SHF_ALLOC) != 0 && section->sh_type != SHT_NOTE;
     if (!is_loaded && section->sh_type != SHT_REL && section->sh_type != SHT_RELA) continue;
     hasher.add(section->sh_size);
-    if (section->sh_type != SHT_NOBITS)
+    if (section->sh_type != SHT_NOBITS) {
       hasher.add(file.substr(section->sh_offset, section->sh_size));
+    }
   }
   return true;
 }
@@ -43,8 +44,9 @@ bool is_pocl_generic_code(std::string_view before) {
 
 Digest digest_of_machine_code(std::string_view binary) {
   Hasher hasher;
-  if (binary.starts_with(ELFMAG))
+  if (binary.starts_with(ELFMAG)) {
     return add_sections(binary, hasher) ? hasher.digest() : digest_of(binary);
+  }
   bool has_code = false;
   for (std::size_t at = binary.find(ELFMAG); at != std::string_view::npos;
        at = binary.find(ELFMAG, at + 1)) {

@@ -199,8 +199,9 @@ std::set<Path> SourceShelf::user_files() const {
 
 std::set<Path> SourceShelf::absent_headers() const {
   std::set<Path> paths;
-  for (const auto& [key, tree] : trees_)
+  for (const auto& [key, tree] : trees_) {
     paths.insert(tree.absent_headers().begin(), tree.absent_headers().end());
+  }
   return paths;
 }
 

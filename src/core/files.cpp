@@ -30,9 +30,9 @@ std::optional<std::string> read_up_to(int descriptor, std::size_t limit) {
   return contents;
 }
 
-void write_stream(const Path& path, const Path& known_as,
+void write_stream(const Path& target, const Path& known_as,
                   const std::function<void(std::ostream&)>& write) {
-  std::ofstream out(path, std::ios::binary);
+  std::ofstream out(target, std::ios::binary);
   if (out) write(out);
   out.close();
   if (!out) throw_errno("write " + known_as.string());

@@ -136,8 +136,9 @@ void write_npy(std::ostream& out, const PlannedBuffer& buffer, std::string_view 
     out << elements;
     return;
   }
-  for (std::size_t at = 0; at < elements.size(); at += 2)
+  for (std::size_t at = 0; at < elements.size(); at += 2) {
     out << '\0' << '\0' << elements.substr(at, 2);
+  }
 }
 
 void read_array(const DataFile& file, const PlannedBuffer& buffer, std::span<std::byte> contents) {

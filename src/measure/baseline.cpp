@@ -27,8 +27,9 @@ class OutputStudy {
     } else if (is_float(buffer_.type)) {
       expectation.tolerance = derive_tolerance();
     }
-    if (const auto error = objection_to(expectation.tolerance))
+    if (const auto error = objection_to(expectation.tolerance)) {
       expectation.objection = error->what();
+    }
     expectation.caveat = caveat(expectation.tolerance);
     return expectation;
   }

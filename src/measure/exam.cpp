@@ -21,11 +21,12 @@ std::optional<Scalar> just_outside(ElementType type, Exact wanted, double allowe
   const ElementTraits& traits = traits_of(type);
   Exact step = traits.is_float ? std::max(allowed * 1.01, traits.smallest_normal * traits.epsilon)
                                : std::floor(allowed) + 1;
-  for (; step <= traits.highest - traits.lowest; step *= 1.25) {
+  while (step <= traits.highest - traits.lowest) {
     for (const Exact moved : {wanted + step, wanted - step}) {
       const auto element = encode(type, moved);
       if (element && std::abs(decode(*element) - wanted) > allowed) return element;
     }
+    step *= 1.25;  // It rounded back inside.
   }
   return std::nullopt;
 }

@@ -29,8 +29,9 @@ Margins margins_for(const PlannedBuffer& buffer, Placement::Kind kind, const Dev
   const std::size_t alignment = std::max<std::size_t>(buffer.alignment, device.min_alignment);
   if (kind == against_end) return {.front = band};
   if (kind == misaligned) return {.front = band, .back = band};
-  if (kind == near_end)
+  if (kind == near_end) {
     return {.front = band, .back = round_up(buffer.bytes(), alignment) - buffer.bytes()};
+  }
   const std::size_t front = kind == against_start ? 0 : band + alignment;
   const std::size_t end = front + buffer.bytes();
   return {.front = front, .back = round_up(end + band, allocation_alignment) - end};

@@ -100,8 +100,9 @@ Samples Timer::sample_in_cache(LoadedCandidate& candidate, const SamplingPlan& p
 Samples Timer::sample_with_transfers(LoadedCandidate& candidate, const SamplingPlan& plan) {
   Device& device = rig_->device();
   for (const GuardedBuffer& buffer : rig_->buffers()) {
-    if (buffer.spec().is_output())
+    if (buffer.spec().is_output()) {
       staging_.resize(std::max(staging_.size(), buffer.spec().bytes()));
+    }
   }
   rig_->load_inputs(0);
   Samples samples;

@@ -50,8 +50,9 @@ void clear_earlier_artifacts(const Path& folder, const Evidence& evidence) {
   std::vector<Path> files;
   for (const PlannedBuffer& buffer : evidence.buffers) {
     for (const char* suffix : {".expected.npy", ".observed.npy", ".error.png"}) {
-      if (buffer.is_output())
+      if (buffer.is_output()) {
         require_no_source(files.emplace_back(folder / (buffer.name + suffix)), evidence);
+      }
     }
   }
   for (const Path& file : files) ::unlink(file.c_str());
@@ -64,8 +65,9 @@ std::vector<DumpedOutput> dumped_outputs_of(const Workload& workload, const Base
   for (std::size_t at = 0; at < workload.buffers.size(); ++at) {
     PlannedBuffer buffer = workload.buffers[at];
     buffer.layout = Layout::row_major(buffer.layout.shape);
-    if (buffer.is_output())
+    if (buffer.is_output()) {
       outputs.push_back({.buffer = std::move(buffer), .tolerance = baseline.buffers[at].tolerance});
+    }
   }
   return outputs;
 }

@@ -12,14 +12,16 @@ constexpr std::size_t most_items = 100'000;
 Ruling ruling_in(const JsonField& item) {
   const JsonField field = item.at("verdict");
   const auto found = std::ranges::find(ruling_names(), field.string());
-  if (found == ruling_names().end())
+  if (found == ruling_names().end()) {
     field.fail(unknown_name("verdict", printable(field.string(), 40), ruling_names()));
+  }
   return static_cast<Ruling>(found - ruling_names().begin());
 }
 
 void require_evidence(const JsonField& evidence) {
-  if (evidence.string_of("schema", "") != evidence_schema)
+  if (evidence.string_of("schema", "") != evidence_schema) {
     evidence.fail("is not a probe's evidence");
+  }
   const JsonField version = evidence.at("version");
   if (version.number() != evidence_version) {
     version.fail(formatted("is {}, and this version of Burnish reads {}", version.number(),
@@ -51,8 +53,9 @@ Audit audit(const Path& file, const std::optional<Path>& recipe,
   if (signature_of(evidence) != evidence.at("signature").string()) {
     result.problems.emplace_back("the signature does not match what the evidence says was run");
   }
-  if (checksum_of(evidence) != evidence.at("checksum").string())
+  if (checksum_of(evidence) != evidence.at("checksum").string()) {
     result.problems.emplace_back("it has been edited");
+  }
 
   const Path recipe_file = recipe.value_or(evidence.at("recipe").at("path").string());
   if (!is_readable_file(recipe_file)) {

@@ -23,9 +23,10 @@ Planned plan_mutation(const Mutation& mutation, std::span<const SourceEdit> sour
   for (const auto& [file, text] : sources) {
     for (std::size_t at = text.find(mutation.find); at != std::string::npos;
          at = text.find(mutation.find, at + 1)) {
-      if (++matches == 1)
+      if (++matches == 1) {
         edit = {.file = file,
                 .text = std::string(text).replace(at, mutation.find.size(), mutation.replace)};
+      }
     }
   }
   if (matches == 1) {
@@ -63,8 +64,9 @@ std::optional<Planned> plan_shrink(const StageSpec& stage, const Scope& scope,
                          side](Program& program) {
       for (ProgramStage& each : program.stages) {
         if (each.spec.name == name && axis < each.spec.grid.size() &&
-            each.spec.grid[axis].text() == where)
+            each.spec.grid[axis].text() == where) {
           each.spec.grid[axis] = side;
+        }
       }
     };
     return Planned{.control = {.name = "shrink:" + stage.name, .kind = std::string(shrunken_grid)},
@@ -86,15 +88,17 @@ std::vector<Planned> plan_controls(Testbed& base) {
   for (const Mutation& mutation : problem.recipe->probing.mutations) {
     const std::string& kernel = configuration.kernel->name;
     if (mutation.kernel.value_or(kernel) != kernel ||
-        (mutation.when && !mutation.when->holds(scope)))
+        (mutation.when && !mutation.when->holds(scope))) {
       continue;
+    }
     planned.push_back(plan_mutation(mutation, sources));
   }
   for (const ProgramStage& stage : draft.program.stages) {
     planned.push_back(plan_skip(stage.spec.name));
     if (draft.refusal) continue;
-    if (auto shrink = plan_shrink(stage.spec, scope, problem.device))
+    if (auto shrink = plan_shrink(stage.spec, scope, problem.device)) {
       planned.push_back(std::move(*shrink));
+    }
   }
   for (const WorkloadBuffer& buffer : base.workload().buffers) {
     if (!buffer.is_output()) continue;

@@ -64,13 +64,15 @@ std::optional<std::string> error_map(const PlannedBuffer& buffer, std::string_vi
       const double share = error_between(decode(buffer.type, got + at * size), wanted) /
                            (std::max(tolerance.absolute, tolerance.least_absolute) +
                             tolerance.relative * static_cast<double>(std::abs(wanted)));
-      if (share > 0)
+      if (share > 0) {
         mark(at, static_cast<std::uint8_t>(lightest * std::sqrt(std::min(share, 1.0))));
+      }
     }
     Mismatch mismatch{.most_listed = length};
     compare_block(buffer.type, got, want, start, length, tolerance, mismatch);
-    for (const std::size_t at : mismatch.listed)
+    for (const std::size_t at : mismatch.listed) {
       mark(at, std::isfinite(decode(buffer.type, got + at * size)) ? wrong : not_finite);
+    }
   });
   return encode_png(levels, width);
 }

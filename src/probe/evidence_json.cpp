@@ -80,8 +80,9 @@ Json describe(const Mutant& mutant) {
 Json describe(const MutantReport& report) {
   using enum Mutant::Fate;
   Json json{{"generated", report.generated}};
-  for (const Mutant::Fate fate : {caught, survived, same_code, invalid})
+  for (const Mutant::Fate fate : {caught, survived, same_code, invalid}) {
     json[name_of(fate)] = report.count(fate);
+  }
   json["share_caught"] = or_null(report.share_caught());
   json["list"] = list_of(report.mutants, describe);
   return json;

@@ -65,8 +65,9 @@ void Gauntlet::run_at_edges(std::span<Suspect> suspects, const Report& report) {
     }
     if (at_large.empty()) return;
     Testbed testbed(base_->lab(), edges_[at], base_->configuration());
-    for (Suspect* suspect : at_large)
+    for (Suspect* suspect : at_large) {
       attempt(*suspect, [&] { testbed.start_compiling(suspect->specimen); });
+    }
     for (Suspect* suspect : at_large) {
       attempt(*suspect, [&] { suspect->fault = testbed.find_fault(suspect->specimen); });
     }

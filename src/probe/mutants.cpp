@@ -25,11 +25,13 @@ std::vector<Site> find_sites(std::span<const SourceEdit> sources, const Draft& d
                              const Path& recipe) {
   std::vector<std::string> texts;
   for (const SourceEdit& source : sources) texts.push_back(source.text);
-  for (const Unit& unit : draft.units)
-    texts.insert(texts.end(), unit.entries.begin(), unit.entries.end());
   for (const Unit& unit : draft.units) {
-    for (const auto& [name, value] : unit.macros)
+    texts.insert(texts.end(), unit.entries.begin(), unit.entries.end());
+  }
+  for (const Unit& unit : draft.units) {
+    for (const auto& [name, value] : unit.macros) {
       texts.push_back(value);  // It may name a function.
+    }
   }
   const std::set<std::string> unused = lone_words(texts);
   std::vector<Site> sites;
@@ -105,8 +107,9 @@ MutantReport run_mutants(Gauntlet& gauntlet, std::span<const std::string> ids, s
   gauntlet.run_at_edges(suspects, [&](std::size_t done, std::size_t all) {
     on_progress(formatted("surviving mutants, on shape {} of {}", done, all));
   });
-  for (std::size_t at = 0; at < sites.size(); ++at)
+  for (std::size_t at = 0; at < sites.size(); ++at) {
     report.mutants.push_back(describe(sites[at], suspects[at]));
+  }
   return report;
 }
 

@@ -81,8 +81,9 @@ Pass guards_pass(Testbed& base, Specimen& kernel,
   Exam exam = base.full_exam();
   exam.scrutiny = Scrutiny::memory;
   std::optional<Fault> fault = fault_in(base.examine(kernel, exam).verdict);
-  if (fault && damaging_stage)
+  if (fault && damaging_stage) {
     fault->message = formatted("stage '{}' {}", *damaging_stage, fault->message);
+  }
   if (!fault) fault = base.find_stray_read(kernel);
   if (fault) {
     base.locate(kernel, *fault);
@@ -99,7 +100,7 @@ Pass guards_pass(Testbed& base, Specimen& kernel,
 }
 
 Pass reference_pass(Testbed& base, Specimen& kernel, const Path& dump_folder) {
-  Measurement measurement = base.examine(kernel, reporting_exam(base, dump_folder));
+  const Measurement measurement = base.examine(kernel, reporting_exam(base, dump_folder));
   Pass pass = pass_from("reference", measurement);
   if (pass.ruling != Ruling::pass) return pass;
   const std::vector<Expectation>& expectations = base.establish().buffers;

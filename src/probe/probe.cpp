@@ -25,8 +25,9 @@ std::string reproducing_command(const Evidence& evidence, const Selection& selec
   add("--device", evidence.adapter->device.id.text());
   add("--kernel", evidence.kernel);
   for (const auto& [name, value] : evidence.parameters) add("--set", name + "=" + value.text());
-  for (const auto& [name, text] : selection.dimensions)
+  for (const auto& [name, text] : selection.dimensions) {
     add("--dim", formatted("{}={}", name, text));
+  }
   add("--seed", std::to_string(selection.seed.value_or(evidence.seed)));
   if (options.timeout) add("--timeout", formatted("{}s", options.timeout->count()));
   return command + " --shapes 0";
@@ -52,8 +53,9 @@ class Prober {
     const bool compiled = !has_failed();
     run_base_passes();
     const auto failed = std::ranges::find(evidence_.passes, Ruling::fail, &Pass::ruling);
-    if (failed != evidence_.passes.end())
+    if (failed != evidence_.passes.end()) {
       sweep.note_failure_at_base({.code = failed->code, .message = failed->message});
+    }
 
     options_.on_progress("other seeds and shapes");
     add(has_failed() ? Pass::skipped("seeds", "an earlier pass failed")
@@ -92,8 +94,9 @@ class Prober {
       base_.emplace(lab_, problem_, configuration_);
       base_->establish();
     }
-    for (const WorkloadBuffer& buffer : base_->workload().buffers)
+    for (const WorkloadBuffer& buffer : base_->workload().buffers) {
       evidence_.buffers.push_back(buffer);
+    }
     if (base_->has_answers()) evidence_.expectations = base_->establish().buffers;
   }
 
@@ -121,8 +124,9 @@ class Prober {
     const auto attempt = [&](const char* name, const std::function<Pass()>& make) {
       add(obstacle.empty() ? make() : Pass::skipped(name, obstacle));
       const Pass& pass = evidence_.passes.back();
-      if (pass.ruling == Ruling::fail && pass.code == name_of(Outcome::memory_error))
+      if (pass.ruling == Ruling::fail && pass.code == name_of(Outcome::memory_error)) {
         obstacle = "it writes outside its outputs";
+      }
       if (pass.ruling == Ruling::fail && !pass.completed) obstacle = "it did not finish";
     };
     attempt("guards", [&] { return guards_pass(*base_, kernel_, stages.damaging_stage); });

@@ -14,8 +14,9 @@ constexpr std::int64_t large_volume = 1 << 24;
 
 double volume_of(const Sizes& sizes) {
   double volume = 1;
-  for (const std::int64_t size : sizes)
+  for (const std::int64_t size : sizes) {
     volume *= static_cast<double>(std::max<std::int64_t>(size, 1));
+  }
   return volume;
 }
 
@@ -37,16 +38,18 @@ std::map<std::string, std::string> names_that_may_not_change(const Recipe& recip
   for (const auto& [spec, contents] : recipe.buffers) {
     if (contents.file) add(spec.shape, "fixed by a file");
     if (!contents.expected) continue;
-    for (const Dimension& dimension : recipe.dimensions)
+    for (const Dimension& dimension : recipe.dimensions) {
       names.emplace(dimension.name, "fixed by a file");
+    }
   }
   return names;
 }
 
 // Directly, or through dimensions that follow from it.
 bool is_told(const std::string& name, const Recipe& recipe, const Kernel& kernel) {
-  if (kernel.names_in_use.contains(name) || (recipe.clock && recipe.clock->steps.mentions(name)))
+  if (kernel.names_in_use.contains(name) || (recipe.clock && recipe.clock->steps.mentions(name))) {
     return true;
+  }
   std::set<std::string> carriers{name};
   for (const Dimension& other : recipe.dimensions) {
     const auto is_carrier = [&](const std::string& each) { return carriers.contains(each); };
@@ -80,12 +83,14 @@ EdgeShapes::EdgeShapes(const Selection& selection, const Problem& base,
 
 std::optional<std::string> EdgeShapes::why_held(const Dimension& dimension) const {
   const Recipe& recipe = *base_->recipe;
-  if (const auto pin = pinned_names_.find(dimension.name); pin != pinned_names_.end())
+  if (const auto pin = pinned_names_.find(dimension.name); pin != pinned_names_.end()) {
     return pin->second;
+  }
   const auto is_used = [&](const Dimension& other) { return dimension.size.mentions(other.name); };
   // With a range, the other dimension gives it just its default.
-  if (!dimension.range && std::ranges::any_of(recipe.dimensions, is_used))
+  if (!dimension.range && std::ranges::any_of(recipe.dimensions, is_used)) {
     return "follows from others";
+  }
   if (!is_told(dimension.name, recipe, *configuration_->kernel)) return "the kernel is not told it";
   return std::nullopt;
 }
@@ -122,8 +127,9 @@ bool EdgeShapes::is_valid(const Sizes& sizes) const {
   try {
     const Problem problem = problem_at(sizes, base_->seed);
     for (std::size_t at = 0; at < problem.shape.size(); ++at) {
-      if (pinned_names_.contains(problem.shape[at].name) && problem.shape[at] != base_->shape[at])
+      if (pinned_names_.contains(problem.shape[at].name) && problem.shape[at] != base_->shape[at]) {
         return false;
+      }
     }
     const Scope shape = problem.scope();
     const Scope scope(&shape, configuration_->parameters);
@@ -133,8 +139,9 @@ bool EdgeShapes::is_valid(const Sizes& sizes) const {
       if (std::ranges::count(values_of(kernel.parameters[at], shape), value) == 0) return false;
     }
     if (!std::ranges::all_of(kernel.constraints,
-                             [&](const Expression& each) { return each.holds(scope); }))
+                             [&](const Expression& each) { return each.holds(scope); })) {
       return false;
+    }
     make_workload(problem);
     return true;
   } catch (const InputError&) {
@@ -166,8 +173,9 @@ std::optional<std::int64_t> EdgeShapes::last_before_change(std::size_t axis,
 std::vector<std::int64_t> EdgeShapes::grid_tiles(std::size_t axis) const {
   std::vector<std::int64_t> tiles;
   for (const Stage& stage : configuration_->kernel->stages) {
-    if (const auto tile = last_before_change(axis, stage.spec.grid, largest_tile))
+    if (const auto tile = last_before_change(axis, stage.spec.grid, largest_tile)) {
       tiles.push_back(*tile);
+    }
   }
   return tiles;
 }
@@ -183,8 +191,9 @@ std::vector<Sizes> EdgeShapes::at_thresholds() const {
       for (const std::int64_t size : {*last / step * step, (*last / step + 1) * step}) {
         Sizes sizes = base_sizes();
         sizes[axis] = size;
-        if (volume_of(sizes) <= std::max<double>(large_volume, volume_of(base_sizes())))
+        if (volume_of(sizes) <= std::max<double>(large_volume, volume_of(base_sizes()))) {
           shapes.push_back(sizes);
+        }
       }
     }
   }
@@ -283,14 +292,15 @@ std::vector<Sizes> EdgeShapes::choose(std::size_t most) const {
     }
   }
   Random random(0);
-  while (chosen.size() < most && !std::ranges::all_of(untried, &Sizes::empty))
+  while (chosen.size() < most && !std::ranges::all_of(untried, &Sizes::empty)) {
     offer(draw(untried, random));
+  }
   std::ranges::stable_sort(chosen, {}, volume_of);
   return chosen;
 }
 
 std::vector<Sizes> EdgeShapes::smaller_than(const Sizes& sizes, std::size_t axis) const {
-  std::set<std::int64_t> values(axes_[axis].sizes.begin(), axes_[axis].sizes.end());
+  const std::set<std::int64_t> values(axes_[axis].sizes.begin(), axes_[axis].sizes.end());
   std::vector<Sizes> smaller;
   for (const std::int64_t value : values) {
     Sizes changed = sizes;

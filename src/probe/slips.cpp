@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <map>
+#include <tuple>
 
 #include "core/format.hpp"
 #include "probe/tokens.hpp"
@@ -10,11 +11,7 @@
 namespace burnish::probe {
 namespace {
 
-struct Rule {
-  std::string_view from;
-  std::string_view to;
-  std::string_view kind;
-};
+using Rule = std::tuple<std::string_view, std::string_view, std::string_view>;  // From, to, kind.
 
 // For operators between two values.
 constexpr auto operator_rules = std::to_array<Rule>(
@@ -36,8 +33,9 @@ class SlipFinder {
   std::vector<Slip> find(const std::set<std::string>& unused) && {
     for (std::size_t at = 0; at < tokens_.size(); ++at) {
       const Token& token = tokens_[at];
-      if (token.kind == Token::Kind::word && unused.contains(std::string(token.text)))
+      if (token.kind == Token::Kind::word && unused.contains(std::string(token.text))) {
         at = end_of_definition(at);
+      }
       if (token.text == "static_assert" && text_at(at + 1) == "(") at = partner_of(tokens_, at + 1);
       if (token.text == "<") at = end_of_template_arguments(at);
       if (&token == &tokens_[at]) mutate(at);
@@ -53,8 +51,9 @@ class SlipFinder {
   // Both give `at` if no such thing starts there.
   std::size_t end_of_definition(std::size_t at) const {
     if (text_at(at + 1) != "(" ||
-        is_among(text_at(at), {"if", "for", "while", "switch", "catch", "constexpr"}))
+        is_among(text_at(at), {"if", "for", "while", "switch", "catch", "constexpr"})) {
       return at;
+    }
     const std::size_t body = partner_of(tokens_, at + 1) + 1;
     const bool has_type = at > 0 && tokens_[at - 1].kind == Token::Kind::word;
     return has_type && text_at(body) == "{" ? partner_of(tokens_, body) : at;
@@ -77,8 +76,9 @@ class SlipFinder {
     if (at == 0 || at + 1 == tokens_.size()) return false;
     const Token& before = tokens_[at - 1];
     if (is_among(before.text, {"return", "case", "else", "operator", "const", "void", "auto",
-                               "float", "double", "int", "char"}))
+                               "float", "double", "int", "char"})) {
       return false;
+    }
     // `T* p` and `T &r` declare.
     const bool is_lopsided =
         (before.end() == tokens_[at].offset) != (tokens_[at].end() == tokens_[at + 1].offset);
@@ -118,26 +118,30 @@ class SlipFinder {
       const std::size_t close = partner_of(tokens_, at + 1);
       if (text_at(close + 1) != "{") add(at, close, "(void)0", "dropped-barrier");
     }
-    if (is_among(name, {"min", "fmin", "fminf"}))
+    if (is_among(name, {"min", "fmin", "fminf"})) {
       add(at, at, replaced(name, "min", "max"), "swapped");
-    if (is_among(name, {"max", "fmax", "fmaxf"}))
+    }
+    if (is_among(name, {"max", "fmax", "fmaxf"})) {
       add(at, at, replaced(name, "max", "min"), "swapped");
+    }
   }
 
   void mutate(std::size_t at) {
     const Token& token = tokens_[at];
-    if (token.kind == Token::Kind::number)
+    if (token.kind == Token::Kind::number) {
       add(at, at, formatted("({} + 1)", token.text), "one-more");
+    }
     if (token.kind == Token::Kind::word && text_at(at + 1) == "(") mutate_call(at);
     if (token.kind == Token::Kind::pragma) {
       const std::vector<Token> words = tokens_of(token.text.substr(1));
       if (words.size() > 2 && words[1].text == "omp" &&
-          is_among(words[2].text, {"barrier", "atomic", "critical"}))
+          is_among(words[2].text, {"barrier", "atomic", "critical"})) {
         add(at, at, "", "dropped-barrier");
+      }
     }
     if (token.kind != Token::Kind::symbol || !is_binary(at)) return;
-    for (const Rule& rule : operator_rules) {
-      if (rule.from == token.text) add(at, at, std::string(rule.to), rule.kind);
+    for (const auto& [from, to, kind] : operator_rules) {
+      if (from == token.text) add(at, at, std::string(to), kind);
     }
     if (is_among(token.text, {"+", "-"})) add(at, end_of_term(at), "", "dropped-term");
   }

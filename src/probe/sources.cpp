@@ -58,8 +58,9 @@ void record_sources(const SourceShelf& shelf, Evidence& evidence) {
   std::vector<FileRecord>& records = evidence.sources;
   const auto add = [&](const Path& file, const char* role) {
     std::string name = relative_name(file, recipe.path);
-    if (std::ranges::count(records, name, &FileRecord::path) == 0)
+    if (std::ranges::count(records, name, &FileRecord::path) == 0) {
       records.push_back(record_of(file, std::move(name), role));
+    }
   };
   add(recipe.path, "recipe");
   for (const auto& [spec, contents] : recipe.buffers) {
@@ -69,8 +70,9 @@ void record_sources(const SourceShelf& shelf, Evidence& evidence) {
   }
   for (const Path& file : shelf.user_files()) add(file, "code");
   shelf.require_unchanged();  // So these are the digests of what was compiled.
-  for (const Path& file : shelf.absent_headers())
+  for (const Path& file : shelf.absent_headers()) {
     evidence.absent_headers.push_back(relative_name(file, recipe.path));
+  }
 }
 
 void require_no_source(const Path& file, const Evidence& evidence) {

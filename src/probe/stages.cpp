@@ -38,8 +38,9 @@ Specimen first_stages(std::size_t count) {
 
 std::vector<std::string> buffers_of(const Stage& stage) {
   std::vector<std::string> names = stage.spec.buffers();
-  for (std::string& name : stage.reference->stages.front().spec.buffers())
+  for (std::string& name : stage.reference->stages.front().spec.buffers()) {
     names.push_back(std::move(name));
+  }
   return names;
 }
 
@@ -51,8 +52,9 @@ Recipe recipe_of_stage(const Testbed& base, const Stage& stage, const Path& dump
   if (problem.recipe->clock) recipe.clock = first_step_of(*problem.recipe->clock);
   recipe.reference = *stage.reference;
   for (const auto& values : {problem.shape, problem.scalars[0], base.configuration().parameters}) {
-    for (const auto& [name, value] : values)
+    for (const auto& [name, value] : values) {
       recipe.choices.push_back({.name = name, .alternatives = {value}});
+    }
   }
   for (const auto& [name, value] : base.configuration().parameters) {
     recipe.reference->defines.try_emplace(name, value, stage.spec.where);
@@ -102,8 +104,9 @@ Pass compare_with_own_reference(Testbed& base, const Stage& stage, std::size_t e
 
 std::vector<Pass> skipped_stage_passes(Testbed& base, const std::string& why) {
   std::vector<Pass> passes;
-  for (const Stage* stage : stages_of(base))
+  for (const Stage* stage : stages_of(base)) {
     passes.push_back(Pass::skipped(pass_name(*stage), why));
+  }
   return passes;
 }
 

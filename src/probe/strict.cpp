@@ -22,9 +22,10 @@ class IndexChecker {
     for (std::size_t at = 0; at < tokens_.size(); ++at) {
       const std::string_view text = tokens_[at].text;
       if (text == "{") ++depth;
-      if (text == "}")
+      if (text == "}") {
         std::erase_if(arrays_,
                       [ended = depth--](const auto& array) { return array.second.depth >= ended; });
+      }
       if (is_among(text, {"__shared__", "__local", "local"})) at = read_declaration(at, depth);
       if (arrays_.contains(text_at(at))) wrap_use(at);
     }
@@ -51,8 +52,9 @@ class IndexChecker {
   std::pair<std::size_t, std::size_t> subscripts_after(std::size_t name, std::size_t most) const {
     std::size_t count = 0;
     std::size_t last = name;
-    for (; count < most && text_at(last + 1) == "[" && text_at(last + 2) != "]"; ++count)
+    for (; count < most && text_at(last + 1) == "[" && text_at(last + 2) != "]"; ++count) {
       last = partner_of(tokens_, last + 1);
+    }
     return {count, last};
   }
 
@@ -65,8 +67,9 @@ class IndexChecker {
         return at;
       }
       const auto [rank, last] = subscripts_after(at, SIZE_MAX);
-      if (rank > 0 && at > start + 1 && tokens_[at].kind == Token::Kind::word)
+      if (rank > 0 && at > start + 1 && tokens_[at].kind == Token::Kind::word) {
         declared[text_at(at)] = {.rank = rank, .depth = depth};
+      }
       at = text_at(at) == "(" ? partner_of(tokens_, at) : last;
     }
     return start;
@@ -129,10 +132,11 @@ Draft draft_strictly(Drafter& drafter, const Configuration& configuration,
   }
   for (Unit& unit : draft.units) {
     unit.text.insert(0, opening);
-    if (backend == Backend::cpu)
+    if (backend == Backend::cpu) {
       unit.options.insert(
           unit.options.end(),
           {"-fsanitize=bounds", "-fsanitize-undefined-trap-on-error", "-D_GLIBCXX_ASSERTIONS"});
+    }
     unit.key = Hasher().add(unit.key, opening, unit.options).digest();
     draft.digest = Hasher().add(draft.digest, unit.key).digest();
   }

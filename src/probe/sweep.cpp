@@ -8,21 +8,24 @@ namespace burnish::probe {
 Sweep::Sweep(Testbed& base, Specimen& kernel, const Selection& selection)
     : base_(&base), kernel_(&kernel), shapes_(selection, base.problem(), base.configuration()) {
   report_.held = shapes_.held();
-  for (const Stage& stage : base.configuration().kernel->stages)
+  for (const Stage& stage : base.configuration().kernel->stages) {
     idle_stages_.push_back(stage.spec.name);
+  }
   note_stages(base);
 }
 
 void Sweep::note_stages(Testbed& testbed) {
   if (idle_stages_.empty()) return;
-  for (const ProgramStage& stage : testbed.draft().program.stages)
+  for (const ProgramStage& stage : testbed.draft().program.stages) {
     std::erase(idle_stages_, stage.spec.name);
+  }
 }
 
 void Sweep::note_failure_at_base(Fault fault) {
-  if (!failure_)
+  if (!failure_) {
     failure_ = {
         .fault = std::move(fault), .sizes = shapes_.base_sizes(), .seed = base_->problem().seed};
+  }
 }
 
 bool Sweep::fails_at(const Sizes& sizes, std::uint64_t seed) {
@@ -69,10 +72,11 @@ Pass Sweep::try_shapes(std::size_t most) {
     try {
       const bool fails = fails_at(sizes, seed);
       report_.tried.push_back(problem.shape);
-      if (fails)
+      if (fails) {
         return failed_pass("shapes",
                            {.code = failure_->fault.code,
                             .message = formatted("at {}, {}", label, failure_->fault.message)});
+      }
       passed_edges_.push_back(std::move(problem));
     } catch (const InputError& error) {
       report_.skipped.push_back(formatted("{}: {}", label, error.what()));

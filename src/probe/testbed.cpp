@@ -96,8 +96,9 @@ Kind Testbed::closest_to_end() const {
 
 std::optional<Fault> Testbed::find_stray_read(Specimen& specimen) {
   if (!problem_.device.has_guard_pages) return std::nullopt;
-  if (!runs_with(specimen, {.kind = Kind::against_start}))
+  if (!runs_with(specimen, {.kind = Kind::against_start})) {
     return stray_read(before_start, "a buffer");
+  }
   if (runs_with(specimen, {.kind = closest_to_end()})) return std::nullopt;
   // Ending exactly at a page costs a buffer the alignment that the recipe promises. A kernel that
   // fails for that alone is within its rights.

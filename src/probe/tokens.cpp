@@ -40,8 +40,9 @@ std::vector<Token> take_line(std::string_view source, std::size_t& offset) {
     offset += text.size();
     if (text == "\n") break;
     if (static_cast<unsigned char>(text[0]) <= ' ' || text[0] == '\\' || text.starts_with("//") ||
-        text.starts_with("/*"))
+        text.starts_with("/*")) {
       continue;
+    }
     Token::Kind kind = is_identifier_character(text[0]) ? Token::Kind::word : Token::Kind::symbol;
     if (starts_number(text)) kind = Token::Kind::number;
     line.push_back({.kind = kind, .text = text, .offset = start});

@@ -22,8 +22,9 @@ bool is_stable(const Samples& samples) {
 std::optional<std::int64_t> threads_in(const Plan& plan) {
   std::optional<std::int64_t> most;
   for (const Step& step : plan.launch) {
-    if (const auto* launch = std::get_if<LaunchStep>(&step))
+    if (const auto* launch = std::get_if<LaunchStep>(&step)) {
       most = std::max(most.value_or(1), launch->geometry.threads);
+    }
   }
   return most;
 }
@@ -31,8 +32,9 @@ std::optional<std::int64_t> threads_in(const Plan& plan) {
 Digest digest_of_inputs(const Problem& problem, const Workload& workload) {
   Hasher hasher;
   add_to(hasher, workload);
-  for (const auto& values : {problem.shape, problem.scalars[0], problem.scalars[1]})
+  for (const auto& values : {problem.shape, problem.scalars[0], problem.scalars[1]}) {
     hasher.add(format_assignments(values));
+  }
   return hasher.digest();
 }
 
@@ -107,8 +109,9 @@ void Heat::verify(Lane& lane) {
   lane.row.trial = std::move(trial);
   lane.candidate = std::move(candidate);
   if (!lane.candidate) return;
-  if (lane.row.device.id.backend == Backend::cpu)
+  if (lane.row.device.id.backend == Backend::cpu) {
     lane.row.threads = threads_in(lane.candidate->plans.front());
+  }
   if (!options_->checks || !load(lane)) return;
   lane.row.trial.verdict = lane.runner->recheck(lane.slot).verdict;
   lane.loaded_in = 0;
@@ -145,8 +148,9 @@ void Heat::take_turn(Lane& lane, std::size_t round) {
   if (timed.prepare_time) trial.prepare_time = timed.prepare_time;
   trial.disturbance.add(timed.disturbance);
   row.is_stable = is_stable(trial.samples);
-  if (!trial.is_ok() || row.device.id.backend == Backend::cpu || round >= rounds_with_transfers)
+  if (!trial.is_ok() || row.device.id.backend == Backend::cpu || round >= rounds_with_transfers) {
     return;
+  }
   const Measurement moved =
       lane.runner->time({.slot = lane.slot,
                          .plan = {.exact_count = 1, .includes_transfers = true},
@@ -177,13 +181,15 @@ std::vector<Row> Heat::run() && {
   for (std::size_t round = 0; needs_more(round, stopwatch.elapsed()); ++round) {
     options_->on_progress(formatted("timing, round {}", round + 1));
     // Each round starts one row later, so that none is always the first.
-    for (std::size_t turn = 0; turn < lanes_.size(); ++turn)
+    for (std::size_t turn = 0; turn < lanes_.size(); ++turn) {
       take_turn(lanes_[(round + turn) % lanes_.size()], round);
+    }
   }
   std::vector<Row> rows;
   for (Lane& lane : lanes_) {
-    if (lane.row.device.id.backend == Backend::cpu)
+    if (lane.row.device.id.backend == Backend::cpu) {
       lane.row.with_transfers = lane.row.trial.samples;
+    }
     rows.push_back(std::move(lane.row));
   }
   return rows;

@@ -17,10 +17,12 @@ std::string key_of(const Row& row) {
 
 SavedStudy::SavedStudy(const Path& file, const std::string& recipe) {
   const JsonField saved = JsonField::read(file);
-  if (saved.string_of("schema", "") != study_schema)
+  if (saved.string_of("schema", "") != study_schema) {
     saved.fail("is not the output of `burnish bench --json`");
-  if (saved.at("version").number() != study_version)
+  }
+  if (saved.at("version").number() != study_version) {
     saved.at("version").fail(formatted("this version of Burnish reads {}", study_version));
+  }
   if (const std::string other = saved.at("recipe").string(); other != recipe) {
     saved.fail(formatted("is of the recipe '{}', not '{}'", printable(other, 100), recipe));
   }

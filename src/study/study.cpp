@@ -22,8 +22,9 @@ std::vector<Assignments> combinations_of(std::span<const Sweep> sweeps) {
     require_few(all.size() * values.size());
     std::vector<Assignments> longer;
     for (const Assignments& start : all) {
-      for (const std::string& value : values)
+      for (const std::string& value : values) {
         longer.emplace_back(start).push_back({.name = name, .text = value});
+      }
     }
     all = std::move(longer);
   }
@@ -91,9 +92,10 @@ class Lineup {
         notes_.emplace_back(error.what());
       }
     }
-    if (devices_.empty())
+    if (devices_.empty()) {
       throw InputError("no row is left to time" +
                        (notes_.empty() ? "" : ": " + joined(notes_, "; ")));
+    }
   }
 
   void require_use_for_flags() {
@@ -102,8 +104,9 @@ class Lineup {
       for (const Parameter& parameter : kernel.parameters) known.push_back(parameter.name);
     }
     for (const Sweep& sweep : options_.parameters) {
-      if (std::ranges::count(known, sweep.name) == 0)
+      if (std::ranges::count(known, sweep.name) == 0) {
         throw InputError({.file = "--set"}, unknown_name("parameter", sweep.name, known));
+      }
     }
     if (options_.threads.empty()) return;
     const std::int64_t most = std::ranges::max(options_.threads);
@@ -120,15 +123,20 @@ class Lineup {
   void add(const Kernel& kernel, DeviceInfo device, const Selection& selection,
            std::vector<Entrant>& entrants) const {
     std::vector<std::string> settings;
-    for (const auto& [name, text] : selection.parameters)
+    settings.reserve(selection.parameters.size());
+    for (const auto& [name, text] : selection.parameters) {
       settings.push_back(formatted("{}={}", name, text));
+    }
     const auto enter = [&](const Selection& chosen, const std::string& setting) {
       entrants.push_back({.problem = make_problem(recipe_, chosen, device)});
       entrants.back().pinned = names_of(selection.parameters);
       entrants.back().setting = trimmed(joined(settings, " ") + setting);
       require_few(entrants.size());
     };
-    if (options_.threads.empty() || kernel.backend != Backend::cpu) return enter(selection, "");
+    if (options_.threads.empty() || kernel.backend != Backend::cpu) {
+      enter(selection, "");
+      return;
+    }
     for (const std::int64_t threads : options_.threads) {
       device.cores = device.max_threads = capped_threads(threads);
       Selection pinned = selection;

@@ -121,8 +121,9 @@ void Oracle::settle(Baseline& baseline) const {
     auto& [tolerance, peak, caveat, objection] = baseline.buffers[at];
     if (!options_.is_lenient && !objection.empty()) throw InputError(objection);
     const auto least = options_.least_absolutes.find(workload_->buffers[at].name);
-    if (tolerance.is_derived && least != options_.least_absolutes.end())
+    if (tolerance.is_derived && least != options_.least_absolutes.end()) {
       tolerance.least_absolute = least->second;
+    }
   }
 }
 

@@ -77,8 +77,9 @@ Pick Picker::pick(const Problem& problem, const Space& space, std::span<const st
     most_pins = std::max(most_pins, pins);
     if (pins == most_pins && space.parts()[at].size() > 0) eligible.push_back(at);
   }
-  if (eligible.empty())
+  if (eligible.empty()) {
     throw InputError({.file = "--set"}, "the kernel's constraints rule that out");
+  }
   for (const Trial& leader : leaders_of(problem)) {
     for (const std::size_t at : eligible) {
       if (space.kernels()[at].name != leader.kernel) continue;

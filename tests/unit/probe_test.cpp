@@ -46,8 +46,9 @@ TEST(Slips, LieWithinAnySource) {
   Random random(1);
   for (int round = 0; round < 3000; ++round) {
     std::string source;
-    for (std::uint64_t left = random.below(16); left > 0; --left)
+    for (std::uint64_t left = random.below(16); left > 0; --left) {
       source += pieces[random.below(pieces.size())];
+    }
     ASSERT_GE(with_checked_indices(source).size(), source.size());
     std::size_t last = 0;
     for (const Slip& slip : slips_in(source, lone_words({&source, 1}))) {
@@ -83,8 +84,9 @@ TEST(TellingSizes, AreDistinctAndAllowed) {
         telling_sizes({.base = base, .allowed = allowed, .grid_tiles = {draw(300)}});
     EXPECT_EQ(std::set(sizes.begin(), sizes.end()).size(), sizes.size());
     EXPECT_EQ(std::ranges::min(sizes), (allowed.least + multiple - 1) / multiple * multiple);
-    for (const std::int64_t size : sizes)
+    for (const std::int64_t size : sizes) {
       ASSERT_TRUE(size <= allowed.most && size % multiple == 0) << size;
+    }
   }
 }
 
