@@ -13,10 +13,8 @@ function(burnish_layer name)
                                              PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
   target_link_libraries(burnish_${name} PUBLIC ${layer_USES})
 
-  # Parsing these is about a third of the build. scripts/lint checks the sources without them.
   if(name STREQUAL core)
-    target_precompile_headers(burnish_core PRIVATE <algorithm> <chrono> <cmath> <filesystem>
-      <functional> <map> <memory> <optional> <set> <span> <string> <variant> <vector> <fmt/core.h>)
+    target_precompile_headers(burnish_core PRIVATE ${PROJECT_SOURCE_DIR}/cmake/precompiled.hpp)
   else()
     target_precompile_headers(burnish_${name} REUSE_FROM burnish_core)
   endif()

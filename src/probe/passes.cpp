@@ -76,14 +76,10 @@ Pass compile_pass(Testbed& base, Specimen& kernel) {
   return pass;
 }
 
-Pass guards_pass(Testbed& base, Specimen& kernel,
-                 const std::optional<std::string>& damaging_stage) {
+Pass guards_pass(Testbed& base, Specimen& kernel) {
   Exam exam = base.full_exam();
   exam.scrutiny = Scrutiny::memory;
   std::optional<Fault> fault = fault_in(base.examine(kernel, exam).verdict);
-  if (fault && damaging_stage) {
-    fault->message = formatted("stage '{}' {}", *damaging_stage, fault->message);
-  }
   if (!fault) fault = base.find_stray_read(kernel);
   if (fault) {
     base.locate(kernel, *fault);

@@ -8,8 +8,7 @@ namespace burnish::probe {
 
 Pass adapter_pass(const Adapter& adapter, AdapterPolicy policy);
 Pass compile_pass(Testbed& base, Specimen& kernel);
-// `damaging_stage` is the first after which memory was seen damaged, if any was.
-Pass guards_pass(Testbed& base, Specimen& kernel, const std::optional<std::string>& damaging_stage);
+Pass guards_pass(Testbed& base, Specimen& kernel);
 // Leaves the outputs in `dump_folder`, unless that is empty.
 Pass reference_pass(Testbed& base, Specimen& kernel, const Path& dump_folder);
 Pass repeat_pass(Testbed& base, Specimen& kernel, Scrutiny scrutiny);

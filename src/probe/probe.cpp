@@ -129,7 +129,9 @@ class Prober {
       }
       if (pass.ruling == Ruling::fail && !pass.completed) obstacle = "it did not finish";
     };
-    attempt("guards", [&] { return guards_pass(*base_, kernel_, stages.damaging_stage); });
+    attempt("guards", [&] {
+      return stages.damage ? failed_pass("guards", *stages.damage) : guards_pass(*base_, kernel_);
+    });
     attempt("reference", [&] { return compare_with_reference(); });
     attempt("repeat", [&] {
       const bool compares = base_->has_answers() && evidence_.passes.back().ruling != Ruling::fail;

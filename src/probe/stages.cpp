@@ -113,17 +113,18 @@ std::vector<Pass> skipped_stage_passes(Testbed& base, const std::string& why) {
 StagePasses run_stage_passes(Testbed& base) {
   const std::vector<const Stage*> stages = stages_of(base);
   StagePasses result{.passes = skipped_stage_passes(base, "an earlier stage did not finish")};
-  bool is_damaged = false;
   for (std::size_t at = 0; at < stages.size() && result.all_ran; ++at) {
     Specimen so_far = first_stages(at + 1);
     Measurement measurement = base.examine(so_far, {});
     result.all_ran = ran_to_end(measurement.verdict);
     if (measurement.verdict.outcome == Outcome::memory_error) {  // That is for the guards to say.
-      if (!is_damaged && stages.size() > 1) result.damaging_stage = stages[at]->spec.name;
-      is_damaged = true;
+      if (stages.size() > 1) {
+        measurement.verdict.message.insert(0, "stage '" + stages[at]->spec.name + "' ");
+      }
+      if (!result.damage) result.damage = fault_in(measurement.verdict);
       measurement.verdict = {};
     }
-    const bool compares = stages[at]->reference && result.all_ran && !is_damaged;
+    const bool compares = stages[at]->reference && result.all_ran && !result.damage;
     result.passes[at] = compares ? compare_with_own_reference(base, *stages[at], at)
                                  : pass_from(pass_name(*stages[at]), measurement);
   }

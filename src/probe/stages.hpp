@@ -8,7 +8,7 @@ namespace burnish::probe {
 
 struct StagePasses {
   std::vector<Pass> passes{};
-  std::optional<std::string> damaging_stage{};  // The first of several to write out of bounds.
+  std::optional<Fault> damage{};  // By the first stage to write outside its outputs.
   bool all_ran = true;
 };
 
