@@ -5,7 +5,6 @@
 
 # The distribution's own, since that is where its pytest is installed.
 PYTHON ?= /usr/bin/python3
-BURNISH := build/bin/burnish
 
 .PHONY: all demo test test-gpu test-programs lint format clean
 
@@ -15,7 +14,7 @@ all:
 	@cmake --build --preset release --target burnish
 
 demo: all
-	$(BURNISH) tune examples/convolution/convolution.toml --trials 100 --store build/demo.db
+	build/bin/burnish tune examples/convolution/convolution.toml --trials 100 --store build/demo.db
 
 test-programs:
 	@scripts/install-packages build test
