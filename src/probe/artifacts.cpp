@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
 #include <ostream>
 
 #include "core/format.hpp"
@@ -20,10 +21,18 @@ struct Group {
   std::function<void(std::ostream&, const std::string& role)> write{};
 };
 
+constexpr std::array array_roles{"expected", "observed"};
+
+std::string array_name(const PlannedBuffer& buffer, const char* role) {
+  return formatted("{}.{}.npy", buffer.name, role);
+}
+
+std::string map_name(const PlannedBuffer& buffer) { return buffer.name + ".error.png"; }
+
 Group arrays_of(const PlannedBuffer& buffer, const Path& dump) {
   Group group{.bytes = 2 * npy_bytes(buffer)};
-  for (const char* role : {"expected", "observed"}) {
-    group.files.push_back({.path = formatted("{}.{}.npy", buffer.name, role), .role = role});
+  for (const char* role : array_roles) {
+    group.files.push_back({.path = array_name(buffer, role), .role = role});
   }
   group.write = [buffer, dump](std::ostream& out, const std::string& role) {
     const MappedFile file(role == "expected" ? expected_file(dump, buffer.name)
@@ -40,7 +49,7 @@ std::optional<Group> map_of(const DumpedOutput& output, const Path& dump) {
       error_map(output.buffer, observed.contents(), expected.contents(), output.tolerance);
   if (!png) return std::nullopt;
   Group group{.bytes = png->size()};
-  group.files.push_back({.path = output.buffer.name + ".error.png", .role = "error_map"});
+  group.files.push_back({.path = map_name(output.buffer), .role = "error_map"});
   group.write = [bytes = *png](std::ostream& out, const std::string&) { out << bytes; };
   return group;
 }
@@ -49,12 +58,11 @@ std::optional<Group> map_of(const DumpedOutput& output, const Path& dump) {
 void clear_earlier_artifacts(const Path& folder, const Evidence& evidence) {
   std::vector<Path> files;
   for (const PlannedBuffer& buffer : evidence.buffers) {
-    for (const char* suffix : {".expected.npy", ".observed.npy", ".error.png"}) {
-      if (buffer.is_output()) {
-        require_no_source(files.emplace_back(folder / (buffer.name + suffix)), evidence);
-      }
-    }
+    if (!buffer.is_output()) continue;
+    for (const char* role : array_roles) files.push_back(folder / array_name(buffer, role));
+    files.push_back(folder / map_name(buffer));
   }
+  for (const Path& file : files) require_no_source(file, evidence);
   for (const Path& file : files) ::unlink(file.c_str());
 }
 

@@ -75,12 +75,11 @@ void Oracle::start_compiling() {
 
 Reference Oracle::finish_reference() {
   while (!build_->is_ready()) workshop_->supervisor().wait();
-  const DeviceInfo& device = device_;
   const std::optional<Seconds>& timeout = options_.timeout;
   const std::string label =
       stand_in_ ? formatted("the default ({}), which stands in for a reference,", *stand_in_)
                 : "the reference";
-  auto [trial, candidate] = build_->finish(scopes_of(*problem_, *workload_, device), device);
+  auto [trial, candidate] = build_->finish(scopes_of(*problem_, *workload_, device_), device_);
   if (!candidate) {
     const bool has_log = trial.verdict.outcome == Outcome::compile_error;
     throw InputError(where_, formatted("{} {}", label,
@@ -92,7 +91,7 @@ Reference Oracle::finish_reference() {
                                     : std::max(timeout.value_or(Seconds(0)), Seconds(600));
   return {.label = label,
           .where = where_,
-          .device = device,
+          .device = device_,
           .candidate = std::move(*candidate),
           .deadlines = {.setup = allowed, .first_launch = allowed, .launch = allowed}};
 }

@@ -30,7 +30,6 @@ class Oracle : public Pinned {
   bool has_answers() const { return draft_ || !workload_->needs_reference(); }
   // The configuration that is trusted for want of a reference, if any is.
   const std::optional<std::string>& stand_in() const { return stand_in_; }
-  const std::optional<Draft>& draft() const { return draft_; }
   Digest digest() const { return draft_ ? draft_->digest : Digest(); }
 
   void start_compiling();
