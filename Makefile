@@ -1,4 +1,4 @@
-# make        builds build/bin/burnish
+# make        builds build/bin/burnish and build/lib/libburnish_rt.so
 # make demo   tunes the convolution example on the best device here
 # make test   runs the tests; those that need a GPU skip if there is none
 # Each installs the Debian or Ubuntu packages that it lacks.
@@ -11,7 +11,7 @@ PYTHON ?= /usr/bin/python3
 all:
 	@scripts/install-packages build
 	@test -f build/build.ninja || cmake --preset release
-	@cmake --build --preset release --target burnish
+	@cmake --build --preset release --target burnish burnish_rt
 
 demo: all
 	build/bin/burnish tune examples/convolution/convolution.toml --trials 100 --store build/demo.db

@@ -3,10 +3,11 @@
 find_package(SQLite3 REQUIRED)
 find_package(ZLIB REQUIRED)
 find_package(OpenSSL REQUIRED COMPONENTS Crypto)
+find_program(BURNISH_FLATC flatc REQUIRED)
 find_path(BURNISH_EIGEN_DIR Eigen/Cholesky PATH_SUFFIXES eigen3 REQUIRED)
 
-foreach(header IN ITEMS CL/cl.h CLI/CLI.hpp cereal/cereal.hpp fmt/core.h nlohmann/json.hpp
-                        stb/stb_image_write.h toml++/toml.h xxhash.h)
+foreach(header IN ITEMS CL/cl.h CLI/CLI.hpp cereal/cereal.hpp flatbuffers/flatbuffers.h fmt/core.h
+                        nlohmann/json.hpp stb/stb_image_write.h toml++/toml.h xxhash.h)
   string(MAKE_C_IDENTIFIER "BURNISH_${header}_DIR" folder)
   find_path(${folder} ${header} REQUIRED)
   include_directories(SYSTEM ${${folder}})

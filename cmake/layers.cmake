@@ -13,6 +13,9 @@ function(burnish_layer name)
                                              PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
   target_link_libraries(burnish_${name} PUBLIC ${layer_USES})
 
+  set_target_properties(burnish_${name} PROPERTIES UNITY_BUILD ${BURNISH_UNITY_BUILD}
+                                                   UNITY_BUILD_BATCH_SIZE 0)
+
   if(name STREQUAL core)
     target_precompile_headers(burnish_core PRIVATE ${PROJECT_SOURCE_DIR}/cmake/precompiled.hpp)
   else()

@@ -3,6 +3,7 @@ burnish_layer(core)
 burnish_layer(expr USES core)
 burnish_layer(device USES core)
 burnish_layer(plan USES device expr)
+burnish_layer(runtime USES plan)
 burnish_layer(recipe USES plan)
 burnish_layer(space USES recipe)
 burnish_layer(compile USES space EMBED entry_support.hpp)
@@ -23,10 +24,27 @@ target_link_libraries(burnish_formats PRIVATE ZLIB::ZLIB)
 target_link_libraries(burnish_probe PRIVATE OpenSSL::Crypto)
 target_include_directories(burnish_store SYSTEM PRIVATE ${SQLite3_INCLUDE_DIRS})
 
+set(bundle_header ${CMAKE_CURRENT_BINARY_DIR}/runtime/bundle_generated.h)
+add_custom_command(OUTPUT ${bundle_header} DEPENDS runtime/bundle.fbs
+  COMMAND ${BURNISH_FLATC} --cpp --scoped-enums -o ${CMAKE_CURRENT_BINARY_DIR}/runtime
+          ${CMAKE_CURRENT_SOURCE_DIR}/runtime/bundle.fbs)
+add_custom_target(burnish_bundle_header DEPENDS ${bundle_header})
+add_dependencies(burnish_runtime burnish_bundle_header)
+
+# What applications ship.
+add_library(burnish_rt SHARED c_api/boundary.cpp c_api/c_api.cpp)
+add_library(burnish::rt ALIAS burnish_rt)
+target_include_directories(burnish_rt PUBLIC ${PROJECT_SOURCE_DIR}/include)
+target_link_libraries(burnish_rt PRIVATE burnish_runtime)
+set(exports ${CMAKE_CURRENT_SOURCE_DIR}/c_api/exports.map)
+target_link_options(burnish_rt PRIVATE LINKER:--version-script=${exports} LINKER:--gc-sections
+                                       LINKER:--no-undefined LINKER:--as-needed)
+set_target_properties(burnish_rt PROPERTIES SOVERSION 1 LINK_DEPENDS ${exports})
+
 add_executable(burnish cli/main.cpp)
 target_link_libraries(burnish PRIVATE burnish_cli)
 target_compile_definitions(burnish PRIVATE BURNISH_VERSION="${PROJECT_VERSION}")
 
 # The loops that fill and compare whole buffers need the vectoriser.
 set_source_files_properties(core/element_type.cpp measure/compare.cpp
-  PROPERTIES COMPILE_OPTIONS -O3 SKIP_PRECOMPILE_HEADERS ON)
+  PROPERTIES COMPILE_OPTIONS -O3 SKIP_PRECOMPILE_HEADERS ON SKIP_UNITY_BUILD_INCLUSION ON)

@@ -2,8 +2,8 @@
 
 #include "cli/commands.hpp"
 #include "core/format.hpp"
+#include "plan/resolve.hpp"
 #include "recipe/json.hpp"
-#include "recipe/names.hpp"
 #include "tune/workshop.hpp"
 
 namespace burnish::cli {

@@ -75,8 +75,8 @@ Json describe(const Recording& recording, const RecordedTrial* trial) {
           {"time_ms", trial->time->count()}};
 }
 
-void print_json(const Recording& recording, const Replay& replay, std::span<const ReplayedRun> runs,
-                const SearchOptions& options) {
+void print_runs_json(const Recording& recording, const Replay& replay,
+                     std::span<const ReplayedRun> runs, const SearchOptions& options) {
   Json json{{"strategy", options.strategy},
             {"valid", replay.space().capped_size()},
             {"optimum", describe(recording, replay.optimum())},
@@ -101,7 +101,7 @@ void print_json(const Recording& recording, const Replay& replay, std::span<cons
   std::cout << dump(json) << '\n';
 }
 
-void print_text(const Recording& recording, const Replay& replay, std::span<const ReplayedRun> runs,
+void print_runs(const Recording& recording, const Replay& replay, std::span<const ReplayedRun> runs,
                 const SearchOptions& options) {
   std::cout << formatted("{} of strategy '{}' on {}\n", counted(runs.size(), "run"),
                          options.strategy, counted(replay.space().capped_size(), "configuration"));
@@ -169,7 +169,7 @@ int run_replay(const ReplayFlags& flags, Output output) {
     }
     runs.push_back(replay.run(seeded, *stop_when_any(std::move(stops)), jobs, time));
   }
-  (output == Output::json ? print_json : print_text)(recording, replay, runs, options);
+  (output == Output::json ? print_runs_json : print_runs)(recording, replay, runs, options);
   return replay.optimum() == nullptr ? exit_measured_failure : exit_success;
 }
 

@@ -2,6 +2,7 @@
 #include "compile/signature.hpp"
 #include "core/format.hpp"
 #include "core/process.hpp"
+#include "device/cpu/instruction_sets.hpp"
 
 namespace burnish {
 namespace {
@@ -25,6 +26,26 @@ Arguments default_options() {
 bool failed_to_link(const std::string& log) {
   return log.find("ld returned") != std::string::npos ||
          log.find("command failed") != std::string::npos;
+}
+
+constexpr std::string_view needs_marker = "burnish-needs:";
+
+// Has the compiler list, in the binary, the instruction sets that its options let it use.
+std::string needs_definition() {
+  std::string text = formatted(
+      "extern \"C\" __attribute__((__visibility__(\"default\"))) const char burnish_needs[] = "
+      "\"{}\"\n",
+      needs_marker);
+  for (const std::string& macro : known_instruction_sets()) {
+    text += formatted("#ifdef {0}\n\" {0}\"\n#endif\n", macro);
+  }
+  return text + ";\n";
+}
+
+std::vector<std::string> read_needs(const std::string& code) {
+  const std::size_t found = code.find(needs_marker);
+  if (found == std::string::npos) return usable_instruction_sets();
+  return split(code.c_str() + found + needs_marker.size(), ' ');
 }
 
 class CppCompiler final : public Compiler {
@@ -75,6 +96,7 @@ class CppCompiler final : public Compiler {
           "burnish_generated::call(&{}, burnish_arguments); }}\n",
           exported, index, unit.entries[index]);
     }
+    if (unit.is_shipped) entries += needs_definition();
     const Path source = folders_.own / "unit.cpp";
     const Path output = folders_.own / "unit.so";
     write_file(source, assemble_source(unit, entry_support(), entries));
@@ -92,6 +114,7 @@ class CppCompiler final : public Compiler {
     }
     compiled.binary =
         std::make_shared<Binary>(Binary{.code = std::string(MappedFile(output).contents())});
+    if (unit.is_shipped) compiled.binary->needs = read_needs(compiled.binary->code);
     for (std::size_t index = 0; index < unit.entries.size(); ++index) {
       add_described_entry(compiled, formatted("burnish_entry_{}", index));
     }

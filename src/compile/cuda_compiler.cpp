@@ -27,6 +27,15 @@ std::vector<const char*> c_strings(const std::vector<std::string>& strings) {
   return pointers;
 }
 
+// "sm_90a": options may have chosen another than the device's own.
+std::string target_of(std::string_view ptx) {
+  constexpr std::string_view directive = "\n.target ";
+  const std::size_t found = ptx.find(directive);
+  if (found == std::string_view::npos) throw SystemError("NVRTC gave no PTX");
+  ptx.remove_prefix(found + directive.size());
+  return std::string(ptx.substr(0, ptx.find_first_of(", \n")));
+}
+
 struct Nvrtc {
   using Program = void*;
   static constexpr int compilation_failed = 6;
@@ -44,6 +53,8 @@ struct Nvrtc {
   int (*log)(Program, char*) = library["nvrtcGetProgramLog"];
   int (*cubin_size)(Program, std::size_t*) = library["nvrtcGetCUBINSize"];
   int (*cubin)(Program, char*) = library["nvrtcGetCUBIN"];
+  int (*ptx_size)(Program, std::size_t*) = library["nvrtcGetPTXSize"];
+  int (*ptx)(Program, char*) = library["nvrtcGetPTX"];
 };
 
 class CudaCompiler final : public Compiler {
@@ -97,6 +108,10 @@ class CudaCompiler final : public Compiler {
     }
     compiled.binary =
         std::make_shared<Binary>(Binary{.code = fetch(program, nvrtc_.cubin_size, nvrtc_.cubin)});
+    if (unit.is_shipped) {
+      compiled.binary->portable = fetch(program, nvrtc_.ptx_size, nvrtc_.ptx);
+      compiled.binary->needs = {target_of(compiled.binary->portable)};
+    }
     for (const std::string& symbol : unit.symbols) {
       compiled.binary->symbols[symbol] = lowered(program, "&" + symbol);
     }

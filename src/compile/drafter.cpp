@@ -2,10 +2,12 @@
 
 #include <algorithm>
 
+#include "compile/inline_headers.hpp"
 #include "compile/pocl.hpp"
 #include "compile/search_path.hpp"
 #include "core/format.hpp"
 #include "expr/lexer.hpp"
+#include "expr/syntax.hpp"
 #include "plan/resolve.hpp"
 
 namespace burnish {
@@ -95,6 +97,51 @@ std::size_t position_of(std::vector<std::string>& items, const std::string& item
   return at;
 }
 
+// Its value, unless it reads a name that may differ where the bundle runs.
+std::optional<Value> value_anywhere(const Expression& expression, const Scope& scope,
+                                    const Recipe& recipe, const Kernel* kernel = nullptr) {
+  Expression::Bindings bindings = expression.bind(scope);
+  for (std::size_t at = 0; at < bindings.size(); ++at) {
+    const std::string& name = expression.names()[at];
+    const bool is_free = std::ranges::count(recipe.dimensions, name, &Dimension::name) > 0 &&
+                         (kernel == nullptr || !kernel->compiled_for().contains(name));
+    const bool is_tick = recipe.clock && (name == "step" || name == "time");
+    if (is_free || is_tick || name.starts_with("device.")) bindings[at] = nullptr;
+  }
+  try {
+    return evaluate(expression.syntax(), bindings);
+  } catch (const ValueError&) {
+    return std::nullopt;
+  }
+}
+
+bool may_ever_run(const StageSpec& stage, const Scope& scope, const Recipe& recipe,
+                  const Kernel& kernel) {
+  return !stage.when ||
+         value_anywhere(*stage.when, scope, recipe, &kernel).value_or(Value(true)).truthy();
+}
+
+// For a small grid and a large one. If the block depends on the sizes, PoCL compiles as it
+// launches.
+std::vector<std::string> launch_shapes_at_any_size(const StageSpec& stage, const Scope& scope,
+                                                   const Recipe& recipe, const DeviceInfo& device) {
+  Geometry geometry;
+  for (std::size_t axis = 0; axis < stage.block.size(); ++axis) {
+    const std::optional<Value> side = value_anywhere(stage.block[axis], scope, recipe);
+    if (!side || !side->is_integral() || side->integer() < 1 ||
+        side->integer() > device.max_threads) {
+      return {};
+    }
+    geometry.block.at(axis) = side->integer();
+  }
+  std::vector<std::string> shapes;
+  for (const std::int64_t blocks : {1, 1 << 20}) {
+    geometry.grid[0] = blocks;
+    if (const auto shape = opencl::pocl_launch_shape(device, geometry)) shapes.push_back(*shape);
+  }
+  return shapes;
+}
+
 Digest digest_of_draft(const Draft& draft, const Kernel& kernel) {
   Hasher hasher;
   hasher.add(kernel.name, draft.program.clock.has_value());
@@ -139,7 +186,8 @@ Unit Drafter::common_part(const Configuration& configuration, const Scope& scope
   return common;
 }
 
-Draft Drafter::draft(const Configuration& configuration, std::span<const SourceEdit> edits) {
+Draft Drafter::draft(const Configuration& configuration, std::span<const SourceEdit> edits,
+                     bool is_shipped) {
   const Kernel& kernel = *configuration.kernel;
   Draft draft{.program = {.parameters = configuration.parameters}};
   Scope scope(&shape_, configuration.parameters);
@@ -147,8 +195,14 @@ Draft Drafter::draft(const Configuration& configuration, std::span<const SourceE
     draft.program.clock = recipe_->clock;
     set_clock(scope, *recipe_->clock, 0);
   }
-  const Unit common = common_part(configuration, scope);
-  for (const Stage& stage : kernel.stages) add_stage(stage, scope, common, draft);
+  Unit common = common_part(configuration, scope);
+  common.is_shipped = is_shipped;
+  for (const Stage& stage : kernel.stages) {
+    const bool is_wanted = is_shipped
+                               ? may_ever_run(stage.spec, scope, *recipe_, kernel)
+                               : is_drafted(stage.spec, scope, draft.program.clock.has_value());
+    if (is_wanted) add_stage(stage, scope, common, draft);
+  }
 
   for (std::size_t at = 0; at < draft.units.size(); ++at) {
     Unit& unit = draft.units[at];
@@ -186,7 +240,6 @@ Draft Drafter::draft(const Configuration& configuration, std::span<const SourceE
 
 void Drafter::add_stage(const Stage& stage, const Scope& scope, const Unit& common, Draft& draft) {
   std::vector<const SourceTree*>& trees = draft.sources;
-  if (!is_drafted(stage.spec, scope, draft.program.clock.has_value())) return;
 
   Unit unit = common;
   unit.source_folder = stage.source.path.parent_path();
@@ -196,6 +249,13 @@ void Drafter::add_stage(const Stage& stage, const Scope& scope, const Unit& comm
     unit.file_name = stage.source.path.filename().string();
     unit.text = tree.text();
     unit.marked_headers = tree.marked_headers();
+    if (unit.is_shipped && device_.id.backend == Backend::opencl) {
+      // It is built with no files at hand, as it will be after a driver's update.
+      const SearchPath search = search_path_of(unit, unit.macros, toolchain_);
+      unit.text = with_headers_inlined(stage.source, unit.text, search.user, unit.macros);
+      unit.working_folder = unit.source_folder = "/";
+      unit.include_folders.clear();
+    }
     trees.push_back(&tree);
     draft.units.push_back(std::move(unit));
   }
@@ -207,6 +267,13 @@ void Drafter::add_stage(const Stage& stage, const Scope& scope, const Unit& comm
       {.spec = stage.spec, .binary = binary, .entry = position_of(target.entries, entry)});
   for (const auto& [symbol, buffer] : stage.spec.symbols) position_of(target.symbols, symbol);
 
+  if (target.is_shipped) {
+    for (const std::string& shape :
+         launch_shapes_at_any_size(stage.spec, scope, *recipe_, device_)) {
+      position_of(target.launch_shapes, shape);
+    }
+    return;
+  }
   if (stage.spec.when && !stage.spec.when->holds(scope)) return;
   try {
     const auto shape =

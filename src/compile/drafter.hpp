@@ -26,12 +26,19 @@ class Drafter {
   const DeviceInfo& device() const { return device_; }
   const Toolchain& toolchain() const { return toolchain_; }
 
-  Draft draft(const Configuration& configuration, std::span<const SourceEdit> edits = {});
+  Draft draft(const Configuration& configuration, std::span<const SourceEdit> edits = {}) {
+    return draft(configuration, edits, false);
+  }
+
+  // As a bundle ships it: with every stage that another size might run, and portable code.
+  Draft draft_to_ship(const Configuration& configuration) { return draft(configuration, {}, true); }
 
   // Those that neither the recipe nor a source mentions: misspelt, perhaps.
   std::vector<std::string> unused_parameters(const Configuration& configuration);
 
  private:
+  Draft draft(const Configuration& configuration, std::span<const SourceEdit> edits,
+              bool is_shipped);
   Unit common_part(const Configuration& configuration, const Scope& scope) const;
   void add_stage(const Stage& stage, const Scope& scope, const Unit& common, Draft& draft);
   const SourceTree& tree_for(const DataFile& source, const Unit& unit);

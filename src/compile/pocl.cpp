@@ -57,7 +57,7 @@ BinaryReader::BinaryReader(Path pocl_folder) : folder_(std::move(pocl_folder)) {
 std::string BinaryReader::read(const Context& context, cl_program program, const Unit& unit,
                                const std::vector<std::string>& kernels) {
   if (unit.launch_shapes.empty()) return binary_of(program);
-  if (is_known_version(unit.device)) skip_generic_code(context, kernels);
+  if (is_known_version(unit.device) && !unit.is_shipped) skip_generic_code(context, kernels);
 
   // PoCL reads that variable once in a process's life, so each program gets a copy of the process.
   const Descriptor result = create_memory_file("binary");

@@ -16,7 +16,7 @@ Digest key_of(const Unit& unit, const Toolchain& toolchain, Digest sources) {
   Hasher hasher;
   hasher.add(generator_version, support, toolchain.identity, unit.device.id.backend,
              unit.device.architecture, sources, unit.file_name, unit.leading_headers, unit.options,
-             unit.entries, unit.symbols, unit.launch_shapes);
+             unit.entries, unit.symbols, unit.launch_shapes, unit.is_shipped);
   for (const auto& [name, value] : unit.macros) hasher.add(name, value);
   return hasher.digest();
 }

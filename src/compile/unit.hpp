@@ -35,6 +35,7 @@ struct Unit {
   std::vector<std::string> symbols{};
   std::vector<std::string> launch_shapes{};  // For a driver that compiles for each block size.
   std::vector<SourceEdit> replaced_files{};  // All the user's, if a header is edited.
+  bool is_shipped = false;  // For a bundle: it has to run on other machines, and at any shape.
 };
 
 struct Compiled {

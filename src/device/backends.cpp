@@ -16,10 +16,19 @@ Inventory list_devices(Backend backend) {
   }
 }
 
-std::unique_ptr<Device> open_device(const DeviceInfo& info) {
-  if (info.id.backend == Backend::cuda) return open_cuda_device(info);
-  if (info.id.backend == Backend::opencl) return open_opencl_device(info);
-  return open_cpu_device(info);
+std::unique_ptr<Device> open_device(const DeviceInfo& info, std::optional<Attachment> attachment) {
+  if (info.id.backend == Backend::cuda) return open_cuda_device(info, attachment);
+  if (info.id.backend == Backend::opencl) return open_opencl_device(info, attachment);
+  return open_cpu_device(info, attachment);
+}
+
+DeviceId identify_device(DeviceId usual, Attachment attachment) {
+  if (usual.backend == Backend::cuda)
+    usual.index = cuda_device_of(attachment).value_or(usual.index);
+  if (usual.backend == Backend::opencl && attachment.queue != nullptr) {
+    usual.index = opencl_device_of(attachment);
+  }
+  return usual;
 }
 
 }  // namespace burnish

@@ -35,6 +35,10 @@ class Memory : public Pinned {
  public:
   // Where the host can read it after a `wait`, if anywhere.
   virtual std::byte* host_address() { return nullptr; }
+
+  // Its address on the device, or OpenCL's cl_mem. A plain Memory owns nothing, and may be pointed
+  // elsewhere between launches.
+  std::uint64_t handle = 0;
 };
 
 struct Span {
@@ -46,6 +50,10 @@ struct Span {
     return {.memory = memory, .offset = offset + from, .bytes = length};
   }
 };
+
+inline std::uint64_t handle_of(Span span) {
+  return span.memory == nullptr ? 0 : span.memory->handle + span.offset;
+}
 
 struct Resources {
   std::optional<std::int64_t> registers{};
@@ -81,10 +89,47 @@ struct LocalMemory {
 
 using Argument = std::variant<Span, Scalar, LocalMemory>;
 
+// A launch with all its checks and look-ups done. It borrows its device, function and memory.
+class Call : public Pinned {
+ public:
+  void set(std::size_t argument, Scalar value) { words_[argument] = value.bits; }
+  virtual void enqueue() = 0;
+
+ protected:
+  explicit Call(std::span<const Argument> arguments);
+
+  // The address of each argument's value, with each Memory's handle as it is now.
+  void** pack() {
+    for (const auto& [argument, span] : spans_) words_[argument] = handle_of(span);
+    return pointers_.data();
+  }
+
+ private:
+  std::vector<std::uint64_t> words_;
+  std::vector<void*> pointers_;
+  std::vector<std::pair<std::size_t, Span>> spans_;
+};
+
+// Where a buffer lies. Buffers with different owners cannot overlap.
+struct Extent {
+  std::uint64_t owner = 0;
+  std::uint64_t start = 0;
+  std::size_t bytes = 0;
+};
+
+// An application's own handles. Null stands for the backend's usual one.
+struct Attachment {
+  void* context = nullptr;
+  void* queue = nullptr;
+};
+
 class Device : public Pinned {
  public:
   virtual const DeviceInfo& info() const = 0;
   virtual std::unique_ptr<Module> load(std::string_view binary) = 0;
+  // What the driver itself compiles: PTX, or OpenCL source.
+  virtual std::unique_ptr<Module> load_portable(std::string_view text,
+                                                std::string_view options) = 0;
   // On a device with guard pages, that flank lies exactly at one. The start is aligned if that is
   // the flank, or if the size is a multiple of the alignment.
   virtual std::unique_ptr<Memory> allocate_against(std::size_t bytes, Flank flank) = 0;
@@ -98,8 +143,11 @@ class Device : public Pinned {
 
   virtual void copy(Span to, Span from) = 0;
   virtual void fill(Span to, const Rows& rows, Scalar value) = 0;
-  virtual void launch(Function& function, const Geometry& geometry,
-                      std::span<const Argument> arguments) = 0;
+  virtual std::unique_ptr<Call> bind(Function& function, const Geometry& geometry,
+                                     std::span<const Argument> arguments) = 0;
+  void launch(Function& function, const Geometry& geometry, std::span<const Argument> arguments) {
+    bind(function, geometry, arguments)->enqueue();
+  }
 
   // The device's own time for what `enqueue` submits, which must have run once before and may
   // only copy on the device, fill and launch.
@@ -108,6 +156,31 @@ class Device : public Pinned {
 
   // Undoes the settings that kernels have changed, which would otherwise reach the next one.
   virtual void forget_kernels() {}
+
+  virtual void* queue() const { return nullptr; }  // Its own stream or queue.
+
+  // These serve a device that is attached to an application's context. It cannot `time`.
+  virtual void use_queue(void* /*queue*/) {}
+  // Of a buffer that should have so many bytes. Only OpenCL can tell that it has fewer.
+  virtual Extent locate(std::uint64_t handle, std::size_t bytes) const {
+    return {.start = handle, .bytes = bytes};
+  }
+  // Makes its context this thread's, and says whether that has to be undone.
+  virtual bool enter() { return false; }
+  virtual void leave() noexcept {}
+};
+
+class Visit {
+ public:
+  explicit Visit(Device& device) : entered_(device.enter() ? &device : nullptr) {}
+  Visit(const Visit&) = delete;
+  Visit& operator=(const Visit&) = delete;
+  ~Visit() {
+    if (entered_ != nullptr) entered_->leave();
+  }
+
+ private:
+  Device* entered_;
 };
 
 inline void fill_all(Device& device, Span to, Scalar value) {

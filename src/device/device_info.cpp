@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <utility>
 
 #include "core/format.hpp"
 
@@ -26,6 +27,17 @@ std::string_view language_of(Backend backend) {
 
 std::string DeviceId::text() const {
   return backend == Backend::cpu ? name_of(backend) : formatted("{}:{}", name_of(backend), index);
+}
+
+const DeviceInfo& Inventory::at(DeviceId id) const {
+  if (devices.empty()) {
+    throw SystemError(formatted("{} is unavailable: {}", name_of(id.backend), why_none));
+  }
+  if (id.index < 0 || std::cmp_greater_equal(id.index, devices.size())) {
+    throw SystemError(formatted("there is no {}:{}; `burnish devices` lists those there are",
+                                name_of(id.backend), id.index));
+  }
+  return devices[static_cast<std::size_t>(id.index)];
 }
 
 DeviceId parse_device_id(std::string_view text, const Location& where) {

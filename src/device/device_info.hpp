@@ -48,13 +48,18 @@ struct DeviceInfo {
   std::int64_t cache_bytes = 0;
   std::int64_t memory_bytes = 0;
   std::int64_t max_allocation = 0;
-  std::int64_t min_alignment = 1;  // Of a buffer handed to a kernel.
+  std::int64_t min_alignment = 1;               // Of a buffer handed to a kernel.
+  std::int64_t clock_hz = 0;                    // Nominal; zero if the device does not say.
+  std::string platform{};                       // OpenCL's.
+  std::vector<std::string> instruction_sets{};  // The CPU backend's.
 };
 
 // What one backend offers: devices, or the reason for none.
 struct Inventory {
   std::vector<DeviceInfo> devices{};
   std::string why_none{};
+
+  const DeviceInfo& at(DeviceId id) const;  // Throws a SystemError that says why there is none.
 };
 
 }  // namespace burnish

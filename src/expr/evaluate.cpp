@@ -1,3 +1,5 @@
+#include <array>
+
 #include "core/format.hpp"
 #include "expr/syntax.hpp"
 
@@ -41,7 +43,7 @@ class Evaluator {
       case Kind::logical_and: return first_that_is(false, children);
       case Kind::logical_or: return first_that_is(true, children);
       case Kind::conditional: return evaluate(children[evaluate(children[1]).truthy() ? 0 : 2]);
-      case Kind::call: return node.function->call(evaluate_each(children));
+      case Kind::call: return call(*node.function, children);
       case Kind::index: return item_at(evaluate(children[0]), evaluate(children[1]));
       case Kind::list: return Value(evaluate_each(children));
       case Kind::loop:
@@ -51,6 +53,14 @@ class Evaluator {
     std::vector<Value> items;
     collect(children[0], std::span(children).subspan(1), items);
     return Value(std::move(items));
+  }
+
+  // A launch evaluates its arguments, and may not allocate.
+  Value call(const BuiltinFunction& function, std::span<const Node> nodes) {
+    std::array<Value, 4> few;
+    if (nodes.size() > few.size()) return function.call(evaluate_each(nodes));
+    for (std::size_t at = 0; at < nodes.size(); ++at) few[at] = evaluate(nodes[at]);
+    return function.call(std::span(few).first(nodes.size()));
   }
 
   std::vector<Value> evaluate_each(std::span<const Node> nodes) {

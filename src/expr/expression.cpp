@@ -73,18 +73,22 @@ std::int64_t Expression::integer(const Scope& scope) const {
   }
 }
 
-Exact Expression::number(const Scope& scope) const {
+Exact Expression::number(const Bindings& bindings) const {
   try {
-    return evaluate(scope).exact();
+    const Node& root = parsed_->syntax.root;
+    if (root.kind == Node::Kind::name) return bindings.front()->exact();
+    return evaluate(bindings).exact();
   } catch (const ValueError& error) {
-    fail(error.what(), bind(scope));
+    fail(error.what(), bindings);
   }
 }
 
-Scalar Expression::scalar(const Scope& scope, ElementType type, std::string_view target) const {
-  if (const auto encoded = encode(type, number(scope))) return *encoded;
-  fail(formatted("{} is {}, which cannot hold {}", target, name_of(type), evaluate(scope).repr()),
-       bind(scope));
+Scalar Expression::scalar(const Bindings& bindings, ElementType type,
+                          std::string_view target) const {
+  if (const auto encoded = encode(type, number(bindings))) return *encoded;
+  fail(
+      formatted("{} is {}, which cannot hold {}", target, name_of(type), evaluate(bindings).repr()),
+      bindings);
 }
 
 void Expression::fail(std::string_view cause) const {

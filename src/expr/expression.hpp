@@ -30,15 +30,20 @@ class Expression {
 
   Value evaluate(const Scope& scope) const { return evaluate(bind(scope)); }
   std::int64_t integer(const Scope& scope) const;
-  Exact number(const Scope& scope) const;
+  Exact number(const Scope& scope) const { return number(bind(scope)); }
   bool holds(const Scope& scope) const { return evaluate(scope).truthy(); }
   // The value as one element of `type`, for `target`: "argument 2", say.
-  Scalar scalar(const Scope& scope, ElementType type, std::string_view target) const;
+  Scalar scalar(const Scope& scope, ElementType type, std::string_view target) const {
+    return scalar(bind(scope), type, target);
+  }
 
   // For loops: look the names up once, then assign to them in the scope and evaluate.
   using Bindings = std::vector<const Value*>;
   Bindings bind(const Scope& scope) const;
+  // These allocate only for lists, for strings, and to fail.
   Value evaluate(const Bindings& bindings) const;
+  Exact number(const Bindings& bindings) const;
+  Scalar scalar(const Bindings& bindings, ElementType type, std::string_view target) const;
 
   [[noreturn]] void fail(std::string_view cause) const;
 

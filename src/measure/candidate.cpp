@@ -3,19 +3,6 @@
 #include <algorithm>
 
 namespace burnish {
-namespace {
-
-bool is_used_in(const std::vector<Step>& steps, std::size_t buffer) {
-  return std::ranges::any_of(steps, [&](const Step& step) {
-    const auto* launch = std::get_if<LaunchStep>(&step);
-    return launch != nullptr && std::ranges::any_of(launch->arguments, [&](const auto& argument) {
-             const auto* index = std::get_if<BufferIndex>(&argument);
-             return index != nullptr && *index == buffer;
-           });
-  });
-}
-
-}  // namespace
 
 LoadedCandidate::LoadedCandidate(Rig& rig, const Candidate& candidate, const Deadlines& deadlines,
                                  Pulse pulse, std::vector<GuardedBuffer> spare)

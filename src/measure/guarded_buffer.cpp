@@ -23,16 +23,24 @@ struct Margins {
 
 // Between bands, the data's address is a multiple of its alignment and not of twice that, so a
 // kernel that assumes more fails here and not in the user's program.
-Margins margins_for(const PlannedBuffer& buffer, Placement::Kind kind, const DeviceInfo& device) {
+Margins margins_for(const PlannedBuffer& buffer, std::size_t index, const Placement& placement,
+                    const DeviceInfo& device) {
   using enum Placement::Kind;
   const std::size_t band = band_bytes(buffer);
-  const std::size_t alignment = std::max<std::size_t>(buffer.alignment, device.min_alignment);
+  const bool is_placed = placement.only.empty() || placement.only == buffer.name;
+  const Placement::Kind kind = is_placed ? placement.kind : between_bands;
+  const auto chosen = placement.alignments.find(buffer.name);
+  const bool is_chosen = chosen != placement.alignments.end();
+  const std::size_t alignment =
+      std::max<std::size_t>(is_chosen ? chosen->second : buffer.alignment, device.min_alignment);
   if (kind == against_end) return {.front = band};
   if (kind == misaligned) return {.front = band, .back = band};
   if (kind == near_end) {
     return {.front = band, .back = round_up(buffer.bytes(), alignment) - buffer.bytes()};
   }
-  const std::size_t front = kind == against_start ? 0 : band + alignment;
+  // Or a kernel could align one pointer, and count on the others having moved with it.
+  const std::size_t stagger = is_chosen ? 2 * index + 1 : 1;
+  const std::size_t front = kind == against_start ? 0 : band + stagger * alignment;
   const std::size_t end = front + buffer.bytes();
   return {.front = front, .back = round_up(end + band, allocation_alignment) - end};
 }
@@ -49,13 +57,10 @@ GuardedBuffer::GuardedBuffer(Device& device, PlannedBuffer spec, std::size_t ind
     throw DeviceError(formatted("a buffer is larger than the device: '{}' takes {}", spec_.name,
                                 format_bytes(spec_.bytes())));
   }
-  const bool is_placed = placement.only.empty() || placement.only == spec_.name;
-  const Placement::Kind kind = is_placed ? placement.kind : Placement::Kind::between_bands;
-  const auto [front, back] = margins_for(spec_, kind, device.info());
+  const auto [front, back] = margins_for(spec_, index, placement, device.info());
   front_bytes_ = front;
   total_bytes_ = front + spec_.bytes() + back;
-  memory_ = device.allocate_against(
-      total_bytes_, kind == Placement::Kind::against_start ? Flank::start : Flank::end);
+  memory_ = device.allocate_against(total_bytes_, front == 0 ? Flank::start : Flank::end);
   fill_all(device, whole(), guard_);
   if (spec_.is_output() && spec_.layout.has_gaps()) {
     used_offsets_ = burnish::used_offsets(spec_.layout);

@@ -18,7 +18,8 @@ struct Placement {
   };
 
   Kind kind = Kind::between_bands;
-  std::string only{};  // The one buffer to place so, if not all.
+  std::string only{};                               // The one buffer to place so, if not all.
+  std::map<std::string, std::size_t> alignments{};  // By buffer, in place of the recipe's.
 
   auto operator<=>(const Placement&) const = default;
 };

@@ -54,9 +54,9 @@ void require_matching_element(const ArgumentSpec& argument, const ParameterType&
 }
 
 Scalar convert_argument(const ArgumentSpec& argument, const ParameterType& parameter,
-                        const Scope& scope) {
+                        const Expression::Bindings& bindings) {
   const Scalar scalar = argument.expression.scalar(
-      scope, parameter.element.value_or(ElementType::u8), "the entry's argument");
+      bindings, parameter.element.value_or(ElementType::u8), "the entry's argument");
   if (parameter.kind == Kind::boolean && scalar.bits > 1) {
     argument.expression.fail(
         formatted("the entry's argument is bool, which cannot hold {}", scalar.bits));

@@ -10,6 +10,6 @@ void require_matching_kinds(const StageSpec& stage, const Entry& entry);
 void require_matching_element(const ArgumentSpec& argument, const ParameterType& parameter,
                               ElementType buffer_type);
 Scalar convert_argument(const ArgumentSpec& argument, const ParameterType& parameter,
-                        const Scope& scope);
+                        const Expression::Bindings& bindings);
 
 }  // namespace burnish

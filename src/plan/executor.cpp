@@ -6,6 +6,12 @@
 namespace burnish {
 namespace {
 
+std::vector<Rows> rows_of(const PlannedBuffer& buffer) {
+  std::vector<Rows> parts;
+  buffer.layout.in_memory_order().for_each_rows([&](const Rows& rows) { parts.push_back(rows); });
+  return parts;
+}
+
 // Looks everything up once, and leaves a call that only enqueues.
 struct Binder {
   using Action = std::function<void()>;
@@ -15,6 +21,7 @@ struct Binder {
   std::span<const std::unique_ptr<Module>> modules;
   std::span<const Span> buffers;
   Resources* most;
+  std::unique_ptr<Call>* call;
 
   Action operator()(const LaunchStep& step) const {
     Function& function = modules[step.binary]->function(step.function);
@@ -35,18 +42,15 @@ struct Binder {
     if (used.shared_bytes) *used.shared_bytes += dynamic_bytes;
     most->registers = std::max(most->registers, used.registers);
     most->shared_bytes = std::max(most->shared_bytes, used.shared_bytes);
-    return [device = device, &function, geometry = step.geometry,
-            arguments = std::move(arguments)] { device->launch(function, geometry, arguments); };
+    *call = device->bind(function, step.geometry, arguments);
+    return [bound = call->get()] { bound->enqueue(); };
   }
 
   Action operator()(const ClearStep& step) const {
-    std::vector<Rows> parts;
-    plan->buffers[step.buffer].layout.in_memory_order().for_each_rows(
-        [&](const Rows& rows) { parts.push_back(rows); });
-    return
-        [device = device, to = buffers[step.buffer], parts = std::move(parts), value = step.value] {
-          for (const Rows& rows : parts) device->fill(to, rows, value);
-        };
+    return [device = device, to = buffers[step.buffer], parts = rows_of(plan->buffers[step.buffer]),
+            value = step.value] {
+      for (const Rows& rows : parts) device->fill(to, rows, value);
+    };
   }
 
   Action operator()(const CopyStep& step) const {
@@ -54,12 +58,13 @@ struct Binder {
     const Span from = buffers[step.from];
     const Span to = buffers[step.to];
     if (!buffer.layout.has_gaps()) return copy(to, from);
-    return [device = device, from, to, layout = buffer.layout.in_memory_order(),
-            size = size_of(buffer.type)] {
-      layout.for_each_run([&](std::size_t offset, std::size_t length) {
-        device->copy(to.part(offset * size, length * size),
-                     from.part(offset * size, length * size));
-      });
+    return [device = device, from, to, parts = rows_of(buffer), size = size_of(buffer.type)] {
+      for (const auto& [offset, length, rows, pitch] : parts) {
+        for (std::size_t row = 0; row < rows; ++row) {
+          const std::size_t start = (offset + row * pitch) * size;
+          device->copy(to.part(start, length * size), from.part(start, length * size));
+        }
+      }
     };
   }
 
@@ -84,13 +89,17 @@ struct Binder {
 Executor::Executor(Device& device, const Plan& plan,
                    std::span<const std::unique_ptr<Module>> modules,
                    std::span<const Span> buffers) {
-  const Binder binder{.device = &device,
-                      .plan = &plan,
-                      .modules = modules,
-                      .buffers = buffers,
-                      .most = &resources_};
-  for (const Step& step : plan.prepare) prepare_.push_back(std::visit(binder, step));
-  for (const Step& step : plan.launch) launch_.push_back(std::visit(binder, step));
+  const auto bind = [&](const Step& step) {
+    return std::visit(Binder{.device = &device,
+                             .plan = &plan,
+                             .modules = modules,
+                             .buffers = buffers,
+                             .most = &resources_,
+                             .call = &calls_.emplace_back()},
+                      step);
+  };
+  for (const Step& step : plan.prepare) prepare_.push_back(bind(step));
+  for (const Step& step : plan.launch) launch_.push_back(bind(step));
 }
 
 }  // namespace burnish

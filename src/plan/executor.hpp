@@ -16,6 +16,9 @@ class Executor {
   void prepare() { run(prepare_); }
   void launch() { run(launch_); }
 
+  // Of a step of the plan's `launch` that is a LaunchStep.
+  Call& call_at(std::size_t step) const { return *calls_[prepare_.size() + step]; }
+
   // The most that any one launch uses, dynamic shared memory included.
   const Resources& resources() const { return resources_; }
 
@@ -25,6 +28,7 @@ class Executor {
     for (const Action& action : actions) action();
   }
 
+  std::vector<std::unique_ptr<Call>> calls_;  // For each step; null if it is no launch.
   std::vector<Action> prepare_;
   std::vector<Action> launch_;
   Resources resources_;

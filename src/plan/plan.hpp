@@ -54,6 +54,9 @@ struct SymbolStep {  // Copies a buffer to a binary's __constant__ symbol.
 
 using Step = std::variant<LaunchStep, ClearStep, CopyStep, SymbolStep>;
 
+// Whether any of the steps reads or writes the buffer.
+bool is_used_in(std::span<const Step> steps, std::size_t buffer);
+
 struct Plan {
   std::vector<PlannedBuffer> buffers{};  // The caller's, in the recipe's order; then scratch.
   std::vector<Step> prepare{};

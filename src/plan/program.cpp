@@ -1,5 +1,7 @@
 #include "plan/program.hpp"
 
+#include "core/format.hpp"
+
 namespace burnish {
 namespace {
 
@@ -9,6 +11,10 @@ void add_all(Hasher& hasher, const std::vector<Expression>& expressions) {
 }
 
 }  // namespace
+
+std::string label_of(const std::string& kernel, std::span<const NamedValue> parameters) {
+  return std::string(trimmed(formatted("{} {}", kernel, format_assignments(parameters))));
+}
 
 std::vector<std::string> StageSpec::buffers() const {
   std::vector<std::string> names;

@@ -73,12 +73,25 @@ struct Binary {
   std::string code{};
   std::vector<Entry> entries{};
   std::map<std::string, std::string> symbols{};  // The source's name to the binary's.
+
+  // The rest is filled in only for a bundle.
+  std::string portable{};  // PTX or OpenCL source, for a device or driver that cannot load `code`.
+  std::string portable_options{};
+  std::vector<std::string> needs{};  // A CPU's instruction sets, or PTX's target.
 };
 
 struct ProgramStage {
   StageSpec spec{};
   std::size_t binary = 0;
   std::size_t entry = 0;
+};
+
+// What a configuration does at a shape, for the cost model.
+struct CostSpec {
+  Expression macs{};
+  std::optional<Expression> prepare_bytes{};
+  std::optional<Expression> merge_bytes{};
+  std::optional<Expression> parallel_work{};
 };
 
 struct Program {
@@ -88,6 +101,9 @@ struct Program {
   std::vector<ProgramStage> stages{};
   std::vector<std::shared_ptr<const Binary>> binaries{};
 };
+
+// "tiled BLOCK=32 ROWS=4"
+std::string label_of(const std::string& kernel, std::span<const NamedValue> parameters);
 
 // Each adds all that decides how the thing behaves, and not where it was written.
 void add_to(Hasher& hasher, const std::optional<Expression>& expression);

@@ -10,8 +10,12 @@ namespace {
 
 class Resolver {
  public:
-  Resolver(const Program& program, const Scope& shape, const DeviceInfo& device)
-      : program_(program), device_(device), scope_(&shape, program.parameters) {}
+  Resolver(const Program& program, const Scope& shape, const DeviceInfo& device,
+           const std::function<void(const ArgumentOrigin&)>& on_argument)
+      : program_(program),
+        device_(device),
+        on_argument_(on_argument),
+        scope_(&shape, program.parameters) {}
 
   Plan resolve() && {
     for (const BufferSpec& buffer : program_.buffers) {
@@ -78,7 +82,14 @@ class Resolver {
         // OpenCL refuses a size of zero.
         launch.arguments.emplace_back(LocalMemory{.bytes = std::max<std::size_t>(bytes.bits, 1)});
       } else {
-        launch.arguments.emplace_back(convert_argument(argument, entry.signature[at], scope_));
+        launch.arguments.emplace_back(
+            convert_argument(argument, entry.signature[at], argument.expression.bind(scope_)));
+        if (spec.once || !on_argument_) continue;
+        on_argument_({.step = steps.size(),
+                      .position = at,
+                      .tick = tick_,
+                      .spec = &argument,
+                      .parameter = &entry.signature[at]});
       }
     }
     steps.emplace_back(std::move(launch));
@@ -111,8 +122,8 @@ class Resolver {
       clock.steps.fail(formatted("steps must be 1 to {}, not {}", most, steps));
     }
     const std::map<std::string, std::size_t> homes = storage_;
-    for (std::int64_t step = 0; step < steps; ++step) {
-      set_clock(scope_, clock, step);
+    for (; tick_ < steps; ++tick_) {
+      set_clock(scope_, clock, tick_);
       add_launch_stages();
       for (const auto& [first, second] : clock.swaps) swap_storage(clock, first, second);
     }
@@ -152,7 +163,9 @@ class Resolver {
 
   const Program& program_;
   const DeviceInfo& device_;
+  const std::function<void(const ArgumentOrigin&)>& on_argument_;
   Scope scope_;
+  std::int64_t tick_ = 0;
   Plan plan_;
   std::map<std::string, std::size_t> storage_;  // Where each name's contents are just now.
   std::map<std::pair<std::size_t, std::string>, std::string>
@@ -163,11 +176,31 @@ class Resolver {
 
 void set_clock(Scope& scope, const Clock& clock, std::int64_t step) {
   scope.set("step", Value(step));
-  scope.set("time", Value(static_cast<double>(step) * static_cast<double>(clock.dt.number(scope))));
+  scope.set("time", time_at(step, clock.dt.number(scope)));
 }
 
-Plan resolve(const Program& program, const Scope& shape, const DeviceInfo& device) {
-  return Resolver(program, shape, device).resolve();
+Plan resolve(const Program& program, const Scope& shape, const DeviceInfo& device,
+             const std::function<void(const ArgumentOrigin&)>& on_argument) {
+  return Resolver(program, shape, device, on_argument).resolve();
+}
+
+std::vector<NamedValue> device_values(const DeviceInfo& device) {
+  std::vector<NamedValue> values;
+  const auto add = [&](const char* name, const auto& value) {
+    values.push_back({.name = formatted("device.{}", name), .value = Value(value)});
+  };
+  add("backend", name_of(device.id.backend));
+  add("name", device.name);
+  add("is_gpu", !device.is_host);
+  add("cores", device.cores);
+  add("max_threads", device.max_threads);
+  add("warp_size", device.warp_size);
+  add("vector_bytes", device.vector_bytes);
+  add("shared_bytes", device.shared_bytes);
+  add("cache_bytes", device.cache_bytes);
+  add("memory_bytes", device.memory_bytes);
+  add("compute_capability", device.compute_capability);
+  return values;
 }
 
 }  // namespace burnish

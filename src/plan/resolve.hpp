@@ -8,12 +8,28 @@ namespace burnish {
 
 constexpr std::size_t max_plan_steps = 200'000;
 
+// Where a number in a plan's `launch` came from, so that it can be worked out for other scalars.
+struct ArgumentOrigin {
+  std::size_t step = 0;
+  std::size_t position = 0;
+  std::int64_t tick = 0;  // The clock's step.
+  const ArgumentSpec* spec = nullptr;
+  const ParameterType* parameter = nullptr;
+};
+
 // `shape` holds dimensions, choices, scalars and device.*.
-Plan resolve(const Program& program, const Scope& shape, const DeviceInfo& device);
+Plan resolve(const Program& program, const Scope& shape, const DeviceInfo& device,
+             const std::function<void(const ArgumentOrigin&)>& on_argument = {});
+
+// device.cores and the rest.
+std::vector<NamedValue> device_values(const DeviceInfo& device);
 
 // The parts, for those who have no binaries yet.
 std::optional<PlannedBuffer> resolve_buffer(const BufferSpec& buffer, const Scope& scope);
 Geometry resolve_geometry(const StageSpec& stage, const Scope& scope, const DeviceInfo& device);
+inline Value time_at(std::int64_t step, Exact dt) {
+  return Value(static_cast<double>(step) * static_cast<double>(dt));
+}
 void set_clock(Scope& scope, const Clock& clock, std::int64_t step);
 
 }  // namespace burnish

@@ -23,20 +23,15 @@ double volume_of(const Sizes& sizes) {
 std::map<std::string, std::string> names_that_may_not_change(const Recipe& recipe,
                                                              const Kernel& kernel) {
   std::map<std::string, std::string> names;
-  const auto add = [&](std::span<const Expression> expressions, const char* why) {
-    for (const Expression& expression : expressions) {
-      for (const std::string& name : expression.names()) names.emplace(name, why);
-    }
-  };
   const auto add_code = [&](const Kernel& code, const char* why) {
-    for (const auto& [name, value] : code.defines) add({&value, 1}, why);
-    for (const TextTemplate& option : code.options) add(option.expressions(), why);
-    for (const Stage& stage : code.stages) add(stage.entry.expressions(), why);
+    for (const std::string& name : code.compiled_for()) names.emplace(name, why);
   };
   add_code(kernel, "specialized");
   if (recipe.reference) add_code(*recipe.reference, "specialized in the reference");
   for (const auto& [spec, contents] : recipe.buffers) {
-    if (contents.file) add(spec.shape, "fixed by a file");
+    for (const Expression& size : contents.file ? spec.shape : std::vector<Expression>()) {
+      for (const std::string& name : size.names()) names.emplace(name, "fixed by a file");
+    }
     if (!contents.expected) continue;
     for (const Dimension& dimension : recipe.dimensions) {
       names.emplace(dimension.name, "fixed by a file");
@@ -89,7 +84,7 @@ std::optional<std::string> EdgeShapes::why_held(const Dimension& dimension) cons
   const auto is_used = [&](const Dimension& other) { return dimension.size.mentions(other.name); };
   // With a range, the other dimension gives it just its default.
   if (!dimension.range && std::ranges::any_of(recipe.dimensions, is_used)) {
-    return "follows from others";
+    return std::string(follows_from_others);
   }
   if (!is_told(dimension.name, recipe, *configuration_->kernel)) return "the kernel is not told it";
   return std::nullopt;

@@ -11,6 +11,9 @@ using Sizes = std::vector<std::int64_t>;
 // Added to the base's seed for these shapes, which puts them past the seeds' pass.
 constexpr std::uint64_t first_edge_seed = 1000;
 
+// Why a dimension is held if the recipe derives it.
+constexpr std::string_view follows_from_others = "follows from others";
+
 class EdgeShapes {
  public:
   // Borrows all three. `base` is the problem that the selection gives.

@@ -8,8 +8,11 @@ const Build& Specimen::build(Drafter& drafter, const Configuration& configuratio
                              CompilePool& compilers) {
   std::vector<SourceEdit> edits;
   if (alteration_.edit) edits.push_back(alteration_.edit());
-  Draft draft = alteration_.is_strict ? draft_strictly(drafter, configuration, edits)
-                                      : drafter.draft(configuration, edits);
+  Draft draft = [&] {
+    if (alteration_.shipped) return drafter.draft_to_ship(*alteration_.shipped);
+    if (alteration_.is_strict) return draft_strictly(drafter, configuration, edits);
+    return drafter.draft(configuration, edits);
+  }();
   if (alteration_.rearrange) alteration_.rearrange(draft.program);
   // A refusal is for one shape, and leaves its build with no code.
   const Digest key = Hasher().add(draft.digest, draft.refusal.value_or("")).digest();

@@ -10,6 +10,8 @@ struct Alteration {
   std::function<void(Program&)> rearrange{};  // May drop stages, or change their launches.
   std::optional<std::string> spoiled{};       // See Exam.
   bool is_strict = false;                     // See strict.hpp.
+  std::optional<Configuration> shipped{};  // In place of the probed one, as a bundle would hold it.
+  std::optional<DeviceInfo> planned_for{};  // Its launches are those that this device would get.
 };
 
 class Specimen {

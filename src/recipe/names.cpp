@@ -4,6 +4,7 @@
 
 #include "core/format.hpp"
 #include "expr/lexer.hpp"
+#include "plan/resolve.hpp"
 
 namespace burnish {
 namespace {
@@ -108,6 +109,12 @@ class NameChecker {
     }
     const Names known = shape_ + names_of(kernel.parameters);
     check(kernel.constraints, known);
+    if (const auto& cost = kernel.cost) {
+      check_each(known, cost->macs, cost->prepare_bytes, cost->merge_bytes, cost->parallel_work);
+    }
+    for (const auto& [device, macs, prepare, merge] : kernel.stated_rates) {
+      check_each(names_of(kernel.parameters), macs, prepare, merge);
+    }
     seen_.clear();
     check_launches(kernel, known);
     kernel.names_in_use = seen_;
@@ -163,6 +170,18 @@ class NameChecker {
 
 }  // namespace
 
+std::set<std::string> Kernel::compiled_for() const {
+  std::set<std::string> names;
+  const auto add = [&](std::span<const Expression> expressions) {
+    for (const Expression& each : expressions)
+      names.insert(each.names().begin(), each.names().end());
+  };
+  for (const auto& [macro, value] : defines) add({&value, 1});
+  for (const TextTemplate& option : options) add(option.expressions());
+  for (const Stage& stage : stages) add(stage.entry.expressions());
+  return names;
+}
+
 void check_names(Recipe& recipe) { NameChecker(recipe).check_all(); }
 
 bool is_valid_name(const std::string& name) {
@@ -192,25 +211,6 @@ const Buffer* find_buffer(const Recipe& recipe, std::string_view name) {
 const Buffer& require_buffer(const Recipe& recipe, std::string_view name, const Location& where) {
   if (const Buffer* buffer = find_buffer(recipe, name)) return *buffer;
   throw InputError(where, unknown_name("buffer", name, buffer_names(recipe)));
-}
-
-std::vector<NamedValue> device_values(const DeviceInfo& device) {
-  std::vector<NamedValue> values;
-  const auto add = [&](const char* name, const auto& value) {
-    values.push_back({.name = formatted("device.{}", name), .value = Value(value)});
-  };
-  add("backend", name_of(device.id.backend));
-  add("name", device.name);
-  add("is_gpu", !device.is_host);
-  add("cores", device.cores);
-  add("max_threads", device.max_threads);
-  add("warp_size", device.warp_size);
-  add("vector_bytes", device.vector_bytes);
-  add("shared_bytes", device.shared_bytes);
-  add("cache_bytes", device.cache_bytes);
-  add("memory_bytes", device.memory_bytes);
-  add("compute_capability", device.compute_capability);
-  return values;
 }
 
 }  // namespace burnish

@@ -18,7 +18,4 @@ void claim_name(std::vector<std::string>& taken, const std::string& name, const 
 const Buffer* find_buffer(const Recipe& recipe, std::string_view name);
 const Buffer& require_buffer(const Recipe& recipe, std::string_view name, const Location& where);
 
-// device.cores and the rest.
-std::vector<NamedValue> device_values(const DeviceInfo& device);
-
 }  // namespace burnish

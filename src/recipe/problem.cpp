@@ -5,7 +5,7 @@
 
 #include "core/format.hpp"
 #include "core/random.hpp"
-#include "recipe/names.hpp"
+#include "plan/resolve.hpp"
 
 namespace burnish {
 namespace {

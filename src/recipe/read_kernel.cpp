@@ -154,6 +154,24 @@ void read_groups(const Field& table, Kernel& kernel) {
   }
 }
 
+void read_cost(const Field& table, Kernel& kernel) {
+  table.allow_only({"macs", "prepare_bytes", "merge_bytes", "parallel_work", "rates"});
+  kernel.cost = {.macs = table.at("macs").expression(),
+                 .prepare_bytes = table.expression_of("prepare_bytes"),
+                 .merge_bytes = table.expression_of("merge_bytes"),
+                 .parallel_work = table.expression_of("parallel_work")};
+  for (const Field& rates : table.items_of("rates")) {
+    rates.allow_only({"device", "kernel_macs_cycle", "prepare_bytes_cycle", "merge_bytes_cycle"});
+    const Field device = rates.at("device");
+    if (trimmed(device.string()).empty()) device.fail("give part of the device's name");
+    kernel.stated_rates.push_back(
+        {.device = device.string(),
+         .kernel_macs_cycle = rates.at("kernel_macs_cycle").expression(),
+         .prepare_bytes_cycle = rates.expression_of("prepare_bytes_cycle"),
+         .merge_bytes_cycle = rates.expression_of("merge_bytes_cycle")});
+  }
+}
+
 Kernel read_common(const Field& table, const Recipe& recipe, std::vector<std::string> own_keys) {
   own_keys.insert(own_keys.end(), {"stage", "specialize", "defines", "options", "includes"});
   table.allow_only(launch_keys_and(std::move(own_keys)));
@@ -201,6 +219,7 @@ Kernel read_kernel(const Field& table, const Recipe& recipe) {
     kernel.constraints.push_back(item.expression());
   }
   read_groups(table, kernel);
+  if (const auto cost = table.find("cost")) read_cost(*cost, kernel);
   return kernel;
 }
 

@@ -71,6 +71,14 @@ struct Parameter {
   std::vector<Expression> values{};  // Each gives one value or a list of them.
 };
 
+// For a device that is not at hand. They may use the kernel's parameters.
+struct StatedRates {
+  std::string device{};  // Part of its name.
+  Expression kernel_macs_cycle{};
+  std::optional<Expression> prepare_bytes_cycle{};
+  std::optional<Expression> merge_bytes_cycle{};
+};
+
 struct Kernel;
 
 struct Stage {
@@ -94,8 +102,13 @@ struct Kernel {
   std::vector<Path> includes{};
   std::vector<std::string>
       unroll_factors{};  // Parameters for which 0 removes `#pragma unroll NAME`.
+  std::optional<CostSpec> cost{};
+  std::vector<StatedRates> stated_rates{};
   bool follows_clock = true;
   std::set<std::string> names_in_use{};  // By its expressions, other than its constraints.
+
+  // The names that decide its code: those in its macros, options and entries.
+  std::set<std::string> compiled_for() const;
 };
 
 struct Recipe {

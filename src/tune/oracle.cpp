@@ -6,10 +6,6 @@
 
 namespace burnish {
 
-std::string label_of(const std::string& kernel, std::span<const NamedValue> parameters) {
-  return std::string(trimmed(formatted("{} {}", kernel, format_assignments(parameters))));
-}
-
 Oracle::Oracle(Workshop& workshop, const Problem& problem, const Workload& workload,
                OracleOptions options)
     : workshop_(&workshop), problem_(&problem), workload_(&workload), options_(std::move(options)) {

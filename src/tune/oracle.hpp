@@ -6,9 +6,6 @@
 
 namespace burnish {
 
-// "tiled BLOCK=32 ROWS=4"
-std::string label_of(const std::string& kernel, std::span<const NamedValue> parameters);
-
 struct OracleOptions {
   const Space* stand_ins = nullptr;  // Whose default is trusted if there is no reference.
   bool uses_reference = true;

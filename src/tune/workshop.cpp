@@ -88,15 +88,7 @@ const Toolchain& Workshop::toolchain(const DeviceInfo& device) {
 }
 
 DeviceInfo Workshop::find_device(DeviceId id) {
-  const auto& [devices, why_none] = inventory(id.backend);
-  if (devices.empty()) {
-    throw SystemError(formatted("{} is unavailable: {}", name_of(id.backend), why_none));
-  }
-  if (std::cmp_greater_equal(id.index, devices.size())) {
-    throw SystemError(formatted("there is no {}:{}; `burnish devices` lists those there are",
-                                name_of(id.backend), id.index));
-  }
-  const DeviceInfo& device = devices[static_cast<std::size_t>(id.index)];
+  const DeviceInfo& device = inventory(id.backend).at(id);
   toolchain(device);
   return device;
 }

@@ -48,7 +48,8 @@ BURNISH_FIELDS(NamedValue, name, value)
 BURNISH_FIELDS(DeviceId, backend, index)
 BURNISH_FIELDS(DeviceInfo, id, name, driver, architecture, pci_address, is_host, has_guard_pages,
                cores, warp_size, vector_bytes, compute_capability, max_threads, max_block, max_grid,
-               shared_bytes, cache_bytes, memory_bytes, max_allocation, min_alignment)
+               shared_bytes, cache_bytes, memory_bytes, max_allocation, min_alignment, clock_hz,
+               platform, instruction_sets)
 BURNISH_FIELDS(Inventory, devices, why_none)
 BURNISH_FIELDS(Resources, registers, shared_bytes)
 BURNISH_FIELDS(Disturbance, throttled, shared)
@@ -65,14 +66,14 @@ BURNISH_FIELDS(Plan, buffers, prepare, launch)
 // The compile cache holds these four: after changing one, rename its folder in cache.cpp.
 BURNISH_FIELDS(ParameterType, kind, element)
 BURNISH_FIELDS(Entry, function, signature, registers)
-BURNISH_FIELDS(Binary, code, entries, symbols)
+BURNISH_FIELDS(Binary, code, entries, symbols, portable, portable_options, needs)
 BURNISH_FIELDS(Compiled, binary, log, time, timed_out, is_repeatable)
 
 BURNISH_FIELDS(Toolchain, name, identity, include_folders, library_folders)
 BURNISH_FIELDS(SourceEdit, file, text)
 BURNISH_FIELDS(Unit, key, device, file_name, text, leading_headers, marked_headers, macros, options,
                working_folder, source_folder, include_folders, entries, symbols, launch_shapes,
-               replaced_files)
+               replaced_files, is_shipped)
 BURNISH_FIELDS(DataFile, where, path)
 BURNISH_FIELDS(StatedTolerance, where, absolute, relative)
 BURNISH_FIELDS(RandomFill, low, high, is_normal)
@@ -84,7 +85,7 @@ BURNISH_FIELDS(Baseline, buffers, reference_time)
 BURNISH_FIELDS(Candidate, binaries, plans)
 BURNISH_FIELDS(Deadlines, setup, first_launch, launch)
 BURNISH_FIELDS(Reference, label, where, device, candidate, deadlines)
-BURNISH_FIELDS(Placement, kind, only)
+BURNISH_FIELDS(Placement, kind, only, alignments)
 BURNISH_FIELDS(BenchSetup, workload, expectations, screens, evictor, cache, scrutiny, placement)
 BURNISH_FIELDS(SamplingPlan, best, exact_count, warms_up, includes_transfers, times_preparation)
 BURNISH_FIELDS(Verdict, outcome, message, observed)

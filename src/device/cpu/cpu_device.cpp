@@ -1,13 +1,13 @@
 #include "device/cpu/cpu_device.hpp"
 
 #include <dlfcn.h>
+#include <sys/stat.h>
 
 #include <cfenv>
 #include <cstring>
 #include <map>
 
 #include "core/format.hpp"
-#include "device/argument_pack.hpp"
 #include "device/cpu/openmp.hpp"
 #include "device/host.hpp"
 
@@ -18,7 +18,9 @@ using Entry = void (*)(void* const*);
 
 class CpuMemory final : public Memory {
  public:
-  CpuMemory(std::size_t bytes, Flank flank) : pages_(bytes, flank) {}
+  CpuMemory(std::size_t bytes, Flank flank) : pages_(bytes, flank) {
+    handle = reinterpret_cast<std::uintptr_t>(pages_.address());
+  }
   std::byte* host_address() override { return pages_.address(); }
 
  private:
@@ -26,7 +28,7 @@ class CpuMemory final : public Memory {
 };
 
 std::byte* address_of(Span span) {
-  return span.memory == nullptr ? nullptr : span.memory->host_address() + span.offset;
+  return reinterpret_cast<std::byte*>(handle_of(span));  // NOLINT(performance-no-int-to-ptr)
 }
 
 struct CpuFunction final : Function {
@@ -34,23 +36,30 @@ struct CpuFunction final : Function {
   const OpenMpRuntime* openmp = nullptr;  // Null if the code does not use it.
 };
 
+// The loader hands out an object that it knows by name, and descriptors' numbers are reused. So the
+// name spells out the file's inode too, in steps that lead nowhere.
+std::string unique_name_of(const Descriptor& file) {
+  struct stat status{};
+  if (::fstat(file.get(), &status) != 0) throw_errno("load a kernel");
+  std::string name = "/proc/self/fd/";
+  for (auto bits = status.st_ino; bits != 0; bits /= 2) name += bits % 2 == 0 ? "/" : "./";
+  return name + std::to_string(file.get());
+}
+
 class CpuModule final : public Module {
  public:
-  explicit CpuModule(std::string_view binary) : file_(create_memory_file("kernel")) {
-    if (!write_all(file_.get(), binary)) throw_errno("load a kernel");
-    handle_ = ::dlopen(file_.path().c_str(), RTLD_NOW | RTLD_LOCAL);
-    if (handle_ == nullptr) throw DeviceError(::dlerror());
+  explicit CpuModule(std::string_view binary) {
+    const Descriptor file = create_memory_file("kernel");
+    if (!write_all(file.get(), binary)) throw_errno("load a kernel");
     // Code built with -ffast-math may turn on flush-to-zero as it loads.
-    std::fesetenv(FE_DFL_ENV);
+    std::fenv_t modes;
+    std::fegetenv(&modes);
+    handle_ = ::dlopen(unique_name_of(file).c_str(), RTLD_NOW | RTLD_LOCAL);
+    std::fesetenv(&modes);
+    if (handle_ == nullptr) throw DeviceError(::dlerror());
     openmp_ = OpenMpRuntime::behind(handle_);
   }
-
-  ~CpuModule() override {
-    ::dlclose(handle_);
-    // Some objects cannot unload. Were the descriptor reused, the loader would know its name and
-    // hand this code to the next candidate.
-    if (::dlopen(file_.path().c_str(), RTLD_NOW | RTLD_NOLOAD) != nullptr) file_.release();
-  }
+  ~CpuModule() override { ::dlclose(handle_); }
 
   Function& function(const std::string& name) override {
     CpuFunction& function = functions_[name];
@@ -61,20 +70,51 @@ class CpuModule final : public Module {
   }
 
  private:
-  Descriptor file_;
   void* handle_ = nullptr;
   const OpenMpRuntime* openmp_ = nullptr;
   std::map<std::string, CpuFunction> functions_;
 };
 
+class CpuCall final : public Call {
+ public:
+  CpuCall(const CpuFunction& function, const Geometry& geometry,
+          std::span<const Argument> arguments, bool is_attached)
+      : Call(arguments),
+        entry_(function.entry),
+        openmp_(function.openmp),
+        threads_(static_cast<int>(geometry.threads)),
+        is_attached_(is_attached) {}
+
+  void enqueue() override {
+    const OpenMpRuntime::Threads threads(openmp_, threads_);
+    try {
+      entry_(pack());
+    } catch (...) {
+      if (!is_attached_) std::terminate();  // A candidate that throws has crashed.
+      throw DeviceError("the kernel threw an exception");
+    }
+  }
+
+ private:
+  Entry entry_;
+  const OpenMpRuntime* openmp_;
+  int threads_;
+  bool is_attached_;
+};
+
 class CpuDevice final : public Device {
  public:
-  explicit CpuDevice(DeviceInfo info) : info_(std::move(info)) {}
+  CpuDevice(DeviceInfo info, bool is_attached)
+      : info_(std::move(info)), is_attached_(is_attached) {}
 
   const DeviceInfo& info() const override { return info_; }
 
   std::unique_ptr<Module> load(std::string_view binary) override {
     return std::make_unique<CpuModule>(binary);
+  }
+  std::unique_ptr<Module> load_portable(std::string_view /*text*/,
+                                        std::string_view /*options*/) override {
+    throw DeviceError("C++ kernels have no portable form");
   }
   std::unique_ptr<Memory> allocate_against(std::size_t bytes, Flank flank) override {
     return std::make_unique<CpuMemory>(bytes, flank);
@@ -92,14 +132,10 @@ class CpuDevice final : public Device {
     fill_rows(address_of(to), rows, value);
   }
 
-  // A kernel that throws has crashed: its exception must not pass for one of ours.
-  // NOLINTNEXTLINE(bugprone-exception-escape)
-  void launch(Function& function, const Geometry& geometry,
-              std::span<const Argument> arguments) noexcept override {
-    const auto& target = static_cast<CpuFunction&>(function);
-    if (target.openmp != nullptr) target.openmp->set_threads(static_cast<int>(geometry.threads));
-    target.entry(arguments_.pack(
-        arguments, [](Span span) { return reinterpret_cast<std::uintptr_t>(address_of(span)); }));
+  std::unique_ptr<Call> bind(Function& function, const Geometry& geometry,
+                             std::span<const Argument> arguments) override {
+    return std::make_unique<CpuCall>(static_cast<CpuFunction&>(function), geometry, arguments,
+                                     is_attached_);
   }
 
   Seconds time(const std::function<void()>& enqueue) override {
@@ -111,18 +147,21 @@ class CpuDevice final : public Device {
   }
 
   // A kernel's rounding mode must not reach our checks or the next kernel.
-  void wait() override { std::fesetenv(FE_DFL_ENV); }
+  void wait() override {
+    if (!is_attached_) std::fesetenv(FE_DFL_ENV);
+  }
   void forget_kernels() override { OpenMpRuntime::reset_all(); }
 
  private:
   DeviceInfo info_;
-  ArgumentPack arguments_;
+  bool is_attached_;
 };
 
 }  // namespace
 
-std::unique_ptr<Device> open_cpu_device(const DeviceInfo& info) {
-  return std::make_unique<CpuDevice>(info);
+std::unique_ptr<Device> open_cpu_device(const DeviceInfo& info,
+                                        std::optional<Attachment> attachment) {
+  return std::make_unique<CpuDevice>(info, attachment.has_value());
 }
 
 }  // namespace burnish

@@ -8,6 +8,7 @@ namespace burnish {
 
 std::int64_t capped_threads(std::int64_t wanted);  // By OMP_NUM_THREADS.
 DeviceInfo describe_cpu();
-std::unique_ptr<Device> open_cpu_device(const DeviceInfo& info);
+std::unique_ptr<Device> open_cpu_device(const DeviceInfo& info,
+                                        std::optional<Attachment> attachment);
 
 }  // namespace burnish

@@ -6,6 +6,7 @@
 
 #include "core/format.hpp"
 #include "device/cpu/cpu_device.hpp"
+#include "device/cpu/instruction_sets.hpp"
 #include "device/host.hpp"
 
 namespace burnish {
@@ -19,6 +20,15 @@ std::string field_of(const std::string& cpuinfo, std::string_view key) {
   return "";
 }
 
+// Without cpufreq, as in a virtual machine, what /proc/cpuinfo gives does not vary.
+std::int64_t nominal_clock_hz(const std::string& cpuinfo) {
+  for (const char* name : {"base_frequency", "cpuinfo_max_freq"}) {
+    const auto kilohertz = try_read_file(Path("/sys/devices/system/cpu/cpu0/cpufreq") / name, 32);
+    if (kilohertz) return 1000 * std::strtoll(kilohertz->c_str(), nullptr, 10);
+  }
+  return 1'000'000 * std::strtoll(field_of(cpuinfo, "cpu MHz").c_str(), nullptr, 10);
+}
+
 }  // namespace
 
 std::int64_t capped_threads(std::int64_t wanted) {
@@ -29,7 +39,6 @@ std::int64_t capped_threads(std::int64_t wanted) {
 
 DeviceInfo describe_cpu() {
   const std::string cpuinfo = try_read_file("/proc/cpuinfo", 8192).value_or("");
-  const std::string flags = field_of(cpuinfo, "flags") + " ";
   utsname system{};
   ::uname(&system);
 
@@ -38,10 +47,12 @@ DeviceInfo describe_cpu() {
                   .architecture = system.machine,
                   .is_host = true,
                   .has_guard_pages = true,
-                  .cores = capped_threads(usable_cores())};
+                  .cores = capped_threads(usable_cores()),
+                  .clock_hz = nominal_clock_hz(cpuinfo),
+                  .instruction_sets = usable_instruction_sets()};
   if (info.name.empty()) info.name = formatted("CPU part {}", field_of(cpuinfo, "CPU part"));
-  if (flags.find(" avx ") != std::string::npos) info.vector_bytes = 32;
-  if (flags.find(" avx512f ") != std::string::npos) info.vector_bytes = 64;
+  if (std::ranges::count(info.instruction_sets, "__AVX__") > 0) info.vector_bytes = 32;
+  if (std::ranges::count(info.instruction_sets, "__AVX512F__") > 0) info.vector_bytes = 64;
   info.max_threads = info.cores;
   info.cache_bytes =
       std::max({::sysconf(_SC_LEVEL3_CACHE_SIZE), ::sysconf(_SC_LEVEL2_CACHE_SIZE), 0L});

@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 
 #include <map>
+#include <mutex>
 
 namespace burnish {
 namespace {
@@ -24,6 +25,8 @@ const OpenMpRuntime* OpenMpRuntime::behind(void* library) {
   Dl_info file{};
   if (sign == nullptr || ::dladdr(sign, &file) == 0) return nullptr;
   void* runtime = ::dlopen(file.dli_fname, RTLD_NOW | RTLD_NOLOAD | RTLD_NODELETE);
+  static std::mutex mutex;  // An application may prepare stages on any thread.
+  const std::scoped_lock lock(mutex);
   return &runtimes().try_emplace(runtime, runtime).first->second;
 }
 
@@ -34,6 +37,7 @@ void OpenMpRuntime::reset_all() {
 OpenMpRuntime::OpenMpRuntime(void* library)
     : library_(library),
       set_threads_(find<void(int)>(library, "omp_set_num_threads")),
+      get_threads_(find<int()>(library, "omp_get_max_threads")),
       is_dynamic_(find<int()>(library, "omp_get_dynamic")()),
       active_levels_(find<int()>(library, "omp_get_max_active_levels")()) {
   find<void(int*, int*)>(library, "omp_get_schedule")(&schedule_, &chunk_);

@@ -14,13 +14,32 @@ class OpenMpRuntime {
   static void reset_all();
 
   explicit OpenMpRuntime(void* library);
-  void set_threads(int count) const { set_threads_(count); }
+
+  // Sets the calling thread's count, and gives it back: it may be an application's.
+  class Threads {
+   public:
+    Threads(const OpenMpRuntime* runtime, int count) : runtime_(runtime) {
+      if (runtime_ == nullptr) return;
+      before_ = runtime_->get_threads_();
+      runtime_->set_threads_(count);
+    }
+    Threads(const Threads&) = delete;
+    Threads& operator=(const Threads&) = delete;
+    ~Threads() {
+      if (runtime_ != nullptr) runtime_->set_threads_(before_);
+    }
+
+   private:
+    const OpenMpRuntime* runtime_;
+    int before_ = 0;
+  };
 
  private:
   void reset() const;
 
   void* library_;
   void (*set_threads_)(int);
+  int (*get_threads_)();
   int schedule_ = 0;
   int chunk_ = 0;
   int is_dynamic_;

@@ -2,140 +2,71 @@
 
 #include <algorithm>
 #include <atomic>
-#include <map>
 
-#include "core/format.hpp"
-#include "device/argument_pack.hpp"
 #include "device/cuda/cuda_memory.hpp"
+#include "device/cuda/cuda_module.hpp"
 
 namespace burnish {
 namespace cuda {
 namespace {
 
-class CudaFunction final : public Function {
- public:
-  CudaFunction(Handle module, const std::string& name) {
-    check(driver().find_function(&handle_, module, name.c_str()));
-    max_threads_ = attribute(FunctionAttribute::max_threads);
-    dynamic_shared_bytes_ = attribute(FunctionAttribute::max_dynamic_shared_bytes);
-  }
-
-  Resources resources() const override {
-    return {.registers = attribute(FunctionAttribute::registers),
-            .shared_bytes = attribute(FunctionAttribute::static_shared_bytes)};
-  }
-
-  // The driver would refuse these too, but without saying which limit was passed.
-  Handle ready_for(const Geometry& geometry, const DeviceInfo& device) {
-    const std::int64_t threads = geometry.block[0] * geometry.block[1] * geometry.block[2];
-    if (threads > max_threads_) {
-      throw DeviceError(formatted(
-          "too many threads for the kernel's registers or launch bounds: {} threads of {} "
-          "registers, where {} fit",
-          threads, attribute(FunctionAttribute::registers), max_threads_));
+// Null if there is none. The handles 0 to 2 are default streams, which belong to every context.
+Handle context_of(Attachment attachment) {
+  constexpr std::uintptr_t last_default_stream = 2;
+  static const Result initialized = driver().initialize(0);
+  check(initialized);
+  Handle context = attachment.context;
+  if (reinterpret_cast<std::uintptr_t>(attachment.queue) > last_default_stream) {
+    check(driver().context_of_stream(attachment.queue, &context));
+    if (attachment.context != nullptr && attachment.context != context) {
+      throw InputError("the stream belongs to another context");
     }
-    if (geometry.shared_bytes > dynamic_shared_bytes_) {
-      const std::int64_t total =
-          geometry.shared_bytes + attribute(FunctionAttribute::static_shared_bytes);
-      if (total > device.shared_bytes) {
-        throw DeviceError(formatted("too much shared memory: {} bytes, where the device has {}",
-                                    total, device.shared_bytes));
-      }
-      dynamic_shared_bytes_ = static_cast<int>(geometry.shared_bytes);
-      check(driver().set_function_attribute(handle_, FunctionAttribute::max_dynamic_shared_bytes,
-                                            dynamic_shared_bytes_));
-    }
-    return handle_;
   }
+  if (context == nullptr) check(driver().current_context(&context));
+  return context;
+}
 
- private:
-  int attribute(FunctionAttribute which) const {
-    int value = 0;
-    check(driver().function_attribute(&value, which, handle_));
-    return value;
-  }
-
-  Handle handle_ = nullptr;
-  int max_threads_ = 0;
-  int dynamic_shared_bytes_ = 0;
-};
-
-class CudaModule final : public Module {
+// Works on a stream that is someone else's. With no context, it uses the device's primary one.
+class StreamDevice : public Device {
  public:
-  explicit CudaModule(std::string_view binary) : image_(binary) {
-    check(driver().load_module(&handle_, image_.c_str()));
-  }
-  ~CudaModule() override { driver().unload_module(handle_); }
-
-  Function& function(const std::string& name) override {
-    return functions_.try_emplace(name, handle_, name).first->second;
-  }
-
-  Span symbol(const std::string& name) override {
-    CudaMemory& memory = symbols_[name];
-    Span span{.memory = &memory};
-    check(driver().find_symbol(&memory.address, &span.bytes, handle_, name.c_str()));
-    return span;
-  }
-
- private:
-  std::string image_;
-  Handle handle_ = nullptr;
-  std::map<std::string, CudaFunction> functions_;
-  std::map<std::string, CudaMemory> symbols_;
-};
-
-class CudaDevice final : public Device {
- public:
-  explicit CudaDevice(DeviceInfo info) : info_(std::move(info)) {
-    Handle context = nullptr;
-    void* gate = nullptr;
+  StreamDevice(DeviceInfo info, Handle context, Handle stream)
+      : info_(std::move(info)),
+        context_(context),
+        stream_(stream),
+        is_primary_(context == nullptr) {
     check(driver().initialize(0));
     check(driver().device_at(&device_, info_.id.index));
-    check(driver().retain_context(&context, device_));
-    check(driver().set_context(context));
-    check(driver().create_stream(&stream_, stream_non_blocking));
-    check(driver().create_event(&start_, 0));
-    check(driver().create_event(&stop_, 0));
-    check(driver().allocate_host(&gate, sizeof *gate_, host_memory_mapped));
-    check(driver().host_to_device_address(&gate_address_, gate, 0));
-    gate_ = static_cast<std::uint32_t*>(gate);
-    open_gate();
+    if (is_primary_) check(driver().retain_context(&context_, device_));
   }
-
-  ~CudaDevice() override {
-    driver().synchronize(stream_);
-    driver().free_host(gate_);
-    driver().destroy_event(stop_);
-    driver().destroy_event(start_);
-    driver().destroy_stream(stream_);
-    driver().release_context(device_);
+  ~StreamDevice() override {
+    if (is_primary_) driver().release_context(device_);
   }
 
   const DeviceInfo& info() const override { return info_; }
-
-  std::unique_ptr<Module> load(std::string_view binary) override {
-    return std::make_unique<CudaModule>(binary);
+  std::unique_ptr<Module> load(std::string_view binary) override { return load_module(binary); }
+  std::unique_ptr<Module> load_portable(std::string_view text,
+                                        std::string_view /*options*/) override {
+    return load_module(text);
   }
-  std::unique_ptr<Memory> allocate_against(std::size_t bytes, Flank flank) override {
-    return allocate_on(device_, bytes, flank);
+  std::unique_ptr<Memory> allocate_against(std::size_t bytes, Flank /*flank*/) override {
+    return allocate_plain(bytes);
   }
 
   void copy_in(Span to, const std::byte* from) override {
-    check(driver().copy_in(address_of(to), from, to.bytes, stream_));
+    check(driver().copy_in(handle_of(to), from, to.bytes, stream_));
     wait();
   }
   void copy_out(std::byte* to, Span from) override {
-    check(driver().copy_out(to, address_of(from), from.bytes, stream_));
+    check(driver().copy_out(to, handle_of(from), from.bytes, stream_));
     wait();
   }
   void copy(Span to, Span from) override {
-    enqueued(driver().copy(address_of(to), address_of(from), from.bytes, stream_));
+    enqueued(driver().copy(handle_of(to), handle_of(from), from.bytes, stream_));
   }
 
   void fill(Span to, const Rows& rows, Scalar value) override {
     const Size size = size_of(value.type);
-    const Address start = address_of(to) + rows.offset * size;
+    const Address start = handle_of(to) + rows.offset * size;
     const Size pitch = std::max(rows.pitch, rows.length) * size;
     const auto low = static_cast<std::uint32_t>(value.bits);
     const auto high = static_cast<std::uint32_t>(value.bits >> 32);
@@ -153,19 +84,100 @@ class CudaDevice final : public Device {
     }
   }
 
-  void launch(Function& function, const Geometry& geometry,
-              std::span<const Argument> arguments) override {
-    ClusterAttribute cluster;
-    LaunchConfig config{.shared_bytes = static_cast<unsigned>(geometry.shared_bytes),
-                        .stream = stream_,
-                        .attributes = &cluster,
-                        .attribute_count = geometry.cluster == Dim3{1, 1, 1} ? 0U : 1U};
-    std::ranges::copy(geometry.grid, config.grid.begin());
-    std::ranges::copy(geometry.block, config.block.begin());
-    std::ranges::copy(geometry.cluster, cluster.blocks.begin());
-    Handle handle = static_cast<CudaFunction&>(function).ready_for(geometry, info_);
-    enqueued(driver().launch(&config, handle, arguments_.pack(arguments, address_of), nullptr));
+  std::unique_ptr<Call> bind(Function& function, const Geometry& geometry,
+                             std::span<const Argument> arguments) override {
+    return std::make_unique<Launch>(*this, ready_for(function, geometry, info_), geometry,
+                                    arguments);
   }
+
+  Seconds time(const std::function<void()>& /*enqueue*/) override {
+    throw DeviceError("an application's stream cannot be timed");
+  }
+  void wait() override { check(driver().synchronize(stream_)); }
+
+  void use_queue(void* queue) override { stream_ = queue; }
+  bool enter() override {
+    Handle current = nullptr;
+    check(driver_.current_context(&current));
+    if (current != context_) check(driver_.push_context(context_));
+    return current != context_;
+  }
+  void leave() noexcept override {
+    Handle popped = nullptr;
+    driver_.pop_context(&popped);
+  }
+
+ protected:
+  virtual void enqueued(Result result) { check(result); }
+
+  int device() const { return device_; }
+  Handle context() const { return context_; }
+  Handle stream() const { return stream_; }
+
+ private:
+  class Launch final : public Call {
+   public:
+    Launch(StreamDevice& device, Handle function, const Geometry& geometry,
+           std::span<const Argument> arguments)
+        : Call(arguments),
+          device_(&device),
+          function_(function),
+          config_{.shared_bytes = static_cast<unsigned>(geometry.shared_bytes),
+                  .attributes = &cluster_,
+                  .attribute_count = geometry.cluster == Dim3{1, 1, 1} ? 0U : 1U} {
+      std::ranges::copy(geometry.grid, config_.grid.begin());
+      std::ranges::copy(geometry.block, config_.block.begin());
+      std::ranges::copy(geometry.cluster, cluster_.blocks.begin());
+    }
+
+    void enqueue() override {
+      config_.stream = device_->stream_;
+      device_->enqueued(device_->driver_.launch(&config_, function_, pack(), nullptr));
+    }
+
+   private:
+    StreamDevice* device_;
+    Handle function_;
+    ClusterAttribute cluster_;
+    LaunchConfig config_;
+  };
+
+  const Driver& driver_ = driver();
+  DeviceInfo info_;
+  int device_ = 0;
+  Handle context_;
+  Handle stream_;
+  bool is_primary_;
+};
+
+// Has a stream of its own, which it can time, and puts guard pages around its memory.
+class MeasuringDevice final : public StreamDevice {
+ public:
+  explicit MeasuringDevice(DeviceInfo info) : StreamDevice(std::move(info), nullptr, nullptr) {
+    Handle own_stream = nullptr;
+    void* gate = nullptr;
+    check(driver().set_context(context()));
+    check(driver().create_stream(&own_stream, stream_non_blocking));
+    use_queue(own_stream);
+    check(driver().create_event(&start_, 0));
+    check(driver().create_event(&stop_, 0));
+    check(driver().allocate_host(&gate, sizeof *gate_, host_memory_mapped));
+    check(driver().host_to_device_address(&gate_address_, gate, 0));
+    gate_ = static_cast<std::uint32_t*>(gate);
+    open_gate();
+  }
+  ~MeasuringDevice() override {
+    driver().synchronize(stream());
+    driver().free_host(gate_);
+    driver().destroy_event(stop_);
+    driver().destroy_event(start_);
+    driver().destroy_stream(stream());
+  }
+
+  std::unique_ptr<Memory> allocate_against(std::size_t bytes, Flank flank) override {
+    return info().has_guard_pages ? allocate_fenced(device(), bytes, flank) : allocate_plain(bytes);
+  }
+  void* queue() const override { return stream(); }
 
   // Two events are about a microsecond apart even with nothing between them.
   Seconds time(const std::function<void()>& enqueue) override {
@@ -179,17 +191,15 @@ class CudaDevice final : public Device {
     return elapsed - std::min(*event_gap_, elapsed / 2);
   }
 
-  void wait() override { check(driver().synchronize(stream_)); }
-
  private:
   // The stream waits at a gate until everything is queued, so our launch latency is not timed.
   Seconds time_between_events(const std::function<void()>& enqueue) {
-    check(driver().wait_for_value(stream_, gate_address_, ++ticket_, wait_until_equal));
+    check(driver().wait_for_value(stream(), gate_address_, ++ticket_, wait_until_equal));
     queued_ = 0;
     try {
-      check(driver().record_event(start_, stream_));
+      check(driver().record_event(start_, stream()));
       enqueue();
-      check(driver().record_event(stop_, stream_));
+      check(driver().record_event(stop_, stream()));
     } catch (...) {
       open_gate();
       throw;
@@ -206,14 +216,11 @@ class CudaDevice final : public Device {
 
   void open_gate() { std::atomic_ref(*gate_).store(ticket_); }
 
-  void enqueued(Result result) {
+  void enqueued(Result result) override {
     check(result);
     if (++queued_ == max_queued_behind_gate) open_gate();
   }
 
-  DeviceInfo info_;
-  int device_ = 0;
-  Handle stream_ = nullptr;
   Handle start_ = nullptr;
   Handle stop_ = nullptr;
   std::uint32_t* gate_ = nullptr;
@@ -221,14 +228,28 @@ class CudaDevice final : public Device {
   std::uint32_t ticket_ = 0;
   std::uint64_t queued_ = 0;
   std::optional<Seconds> event_gap_;
-  ArgumentPack arguments_;
 };
 
 }  // namespace
 }  // namespace cuda
 
-std::unique_ptr<Device> open_cuda_device(const DeviceInfo& info) {
-  return std::make_unique<cuda::CudaDevice>(info);
+std::optional<int> cuda_device_of(Attachment attachment) {
+  using namespace cuda;
+  Handle context = context_of(attachment);
+  if (context == nullptr) return std::nullopt;
+  int device = 0;
+  check(driver().push_context(context));
+  const Result result = driver().device_of_context(&device);
+  driver().pop_context(&context);
+  check(result);
+  return device;
+}
+
+std::unique_ptr<Device> open_cuda_device(const DeviceInfo& info,
+                                         std::optional<Attachment> attachment) {
+  if (!attachment) return std::make_unique<cuda::MeasuringDevice>(info);
+  return std::make_unique<cuda::StreamDevice>(info, cuda::context_of(*attachment),
+                                              attachment->queue);
 }
 
 }  // namespace burnish

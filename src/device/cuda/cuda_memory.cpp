@@ -5,11 +5,11 @@
 namespace burnish::cuda {
 namespace {
 
-class PlainMemory final : public CudaMemory {
+class PlainMemory final : public Memory {
  public:
   explicit PlainMemory(std::size_t bytes) {
     check(driver().allocate(&start_, bytes + allocation_alignment));
-    address = round_up(start_, allocation_alignment);
+    handle = round_up(start_, allocation_alignment);
   }
   ~PlainMemory() override { driver().free(start_); }
 
@@ -18,7 +18,7 @@ class PlainMemory final : public CudaMemory {
 };
 
 // The middle third of a reserved range.
-class FencedMemory final : public CudaMemory {
+class FencedMemory final : public Memory {
  public:
   // Not a constructor, so that the destructor undoes the steps that succeeded.
   void acquire(int device, std::size_t bytes, Flank flank) {
@@ -34,13 +34,13 @@ class FencedMemory final : public CudaMemory {
     const Result mapping = driver().map(reserved_ + mapped_bytes_, mapped_bytes_, 0, pages, 0);
     driver().release_pages(pages);  // The mapping keeps them.
     check(mapping);
-    address = reserved_ + (flank == Flank::start ? mapped_bytes_ : 2 * mapped_bytes_ - bytes);
+    handle = reserved_ + (flank == Flank::start ? mapped_bytes_ : 2 * mapped_bytes_ - bytes);
     check(driver().set_access(reserved_ + mapped_bytes_, mapped_bytes_, &access, 1));
   }
 
   ~FencedMemory() override {
     driver().synchronize_context();  // Unlike freeing, unmapping does not wait for its users.
-    if (address != 0) driver().unmap(reserved_ + mapped_bytes_, mapped_bytes_);
+    if (handle != 0) driver().unmap(reserved_ + mapped_bytes_, mapped_bytes_);
     if (reserved_ != 0) driver().unreserve(reserved_, 3 * mapped_bytes_);
   }
 
@@ -51,10 +51,11 @@ class FencedMemory final : public CudaMemory {
 
 }  // namespace
 
-std::unique_ptr<Memory> allocate_on(int device, std::size_t bytes, Flank flank) {
-  if (attribute_of(device, DeviceAttribute::virtual_memory) == 0) {
-    return std::make_unique<PlainMemory>(bytes);
-  }
+std::unique_ptr<Memory> allocate_plain(std::size_t bytes) {
+  return std::make_unique<PlainMemory>(bytes);
+}
+
+std::unique_ptr<Memory> allocate_fenced(int device, std::size_t bytes, Flank flank) {
   auto memory = std::make_unique<FencedMemory>();
   memory->acquire(device, bytes, flank);
   return memory;

@@ -57,7 +57,8 @@ DeviceInfo describe(int index) {
                                         attribute_of(device, capability_minor),
                   .max_threads = attribute_of(device, max_threads),
                   .shared_bytes = attribute_of(device, shared_bytes_opt_in),
-                  .cache_bytes = attribute_of(device, l2_bytes)};
+                  .cache_bytes = attribute_of(device, l2_bytes),
+                  .clock_hz = std::int64_t{1000} * attribute_of(device, clock_kilohertz)};
   info.architecture = formatted("sm_{}", info.compute_capability);
   info.memory_bytes = info.max_allocation = static_cast<std::int64_t>(memory);
   for (int axis = 0; axis < 3; ++axis) {

@@ -20,6 +20,7 @@ enum class DeviceAttribute : int {
   max_block_x = 2,  // Then y and z.
   max_grid_x = 5,   // Then y and z.
   warp_size = 10,
+  clock_kilohertz = 13,
   multiprocessors = 16,
   l2_bytes = 38,
   capability_major = 75,
@@ -86,6 +87,11 @@ struct Driver {
   Result (*retain_context)(Handle*, int) = library["cuDevicePrimaryCtxRetain"];
   Result (*release_context)(int) = library["cuDevicePrimaryCtxRelease_v2"];
   Result (*set_context)(Handle) = library["cuCtxSetCurrent"];
+  Result (*current_context)(Handle*) = library["cuCtxGetCurrent"];
+  Result (*push_context)(Handle) = library["cuCtxPushCurrent_v2"];
+  Result (*pop_context)(Handle*) = library["cuCtxPopCurrent_v2"];
+  Result (*device_of_context)(int*) = library["cuCtxGetDevice"];
+  Result (*context_of_stream)(Handle, Handle*) = library["cuStreamGetCtx"];
   Result (*synchronize_context)() = library["cuCtxSynchronize"];
 
   Result (*create_stream)(Handle*, unsigned) = library["cuStreamCreate"];

@@ -60,7 +60,10 @@ DeviceInfo describe(cl_device_id device, int index) {
       .cache_bytes = size(CL_DEVICE_GLOBAL_MEM_CACHE_SIZE),
       .memory_bytes = size(CL_DEVICE_GLOBAL_MEM_SIZE),
       .max_allocation = size(CL_DEVICE_MAX_MEM_ALLOC_SIZE),
-      .min_alignment = property<cl_uint>(device, CL_DEVICE_MEM_BASE_ADDR_ALIGN) / 8};
+      .min_alignment = property<cl_uint>(device, CL_DEVICE_MEM_BASE_ADDR_ALIGN) / 8,
+      .clock_hz =
+          std::int64_t{1'000'000} * property<cl_uint>(device, CL_DEVICE_MAX_CLOCK_FREQUENCY),
+      .platform = platform};
   info.has_guard_pages = is_pocl_on_host(info);
   const auto sides = property<std::array<std::int64_t, 8>>(device, CL_DEVICE_MAX_WORK_ITEM_SIZES);
   std::copy_n(sides.begin(), info.max_block.size(), info.max_block.begin());
@@ -111,6 +114,12 @@ Context::Context(int device_index)
     : device_(all_devices().at(static_cast<std::size_t>(device_index))),
       context_(create(api().clCreateContext, nullptr, 1U, &device_, nullptr, nullptr)) {}
 
+Context::Context(cl_command_queue queue)
+    : device_(query<cl_device_id>(api().clGetCommandQueueInfo, queue, CL_QUEUE_DEVICE)),
+      context_(query<cl_context>(api().clGetCommandQueueInfo, queue, CL_QUEUE_CONTEXT)) {
+  api().clRetainContext(get());
+}
+
 Owned<cl_program> Context::create_program(const std::string& source) const {
   const char* text = source.c_str();
   return create(api().clCreateProgramWithSource, get(), 1U, &text, nullptr);
@@ -130,10 +139,24 @@ Owned<cl_program> Context::load(std::string_view binary) const {
 }
 
 bool is_pocl_on_host(const DeviceInfo& device) {
-  return device.is_host && device.driver.starts_with("Portable Computing Language");
+  return device.is_host && device.platform == "Portable Computing Language";
 }
 
 }  // namespace opencl
+
+int opencl_device_of(Attachment attachment) {
+  using namespace opencl;
+  auto* queue = static_cast<cl_command_queue>(attachment.queue);
+  const Context context(queue);
+  if (attachment.context != nullptr && attachment.context != context.get()) {
+    throw InputError("the queue belongs to another context");
+  }
+  static const std::vector<cl_device_id> devices = all_devices();
+  const auto found = std::ranges::find(devices, context.device());
+  if (found == devices.end())
+    throw InputError("the queue is of a sub-device, or of no known device");
+  return static_cast<int>(found - devices.begin());
+}
 
 std::vector<DeviceInfo> list_opencl_devices() {
   std::vector<DeviceInfo> devices;

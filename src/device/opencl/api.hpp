@@ -24,12 +24,15 @@ struct Api {
   BURNISH_LOAD(clGetDeviceIDs);
   BURNISH_LOAD(clGetDeviceInfo);
   BURNISH_LOAD(clCreateContext);
+  BURNISH_LOAD(clRetainContext);
   BURNISH_LOAD(clReleaseContext);
   BURNISH_LOAD(clCreateCommandQueue);
+  BURNISH_LOAD(clGetCommandQueueInfo);
   BURNISH_LOAD(clReleaseCommandQueue);
   BURNISH_LOAD(clFinish);
   BURNISH_LOAD(clCreateBuffer);
   BURNISH_LOAD(clCreateSubBuffer);
+  BURNISH_LOAD(clGetMemObjectInfo);
   BURNISH_LOAD(clReleaseMemObject);
   BURNISH_LOAD(clCreateProgramWithSource);
   BURNISH_LOAD(clCreateProgramWithBinary);
@@ -99,6 +102,7 @@ std::vector<cl_device_id> all_devices();  // GPUs first.
 class Context {
  public:
   explicit Context(int device_index);
+  explicit Context(cl_command_queue queue);  // Shares the queue's.
 
   cl_context get() const { return context_.get(); }
   cl_device_id device() const { return device_; }

@@ -12,43 +12,60 @@ namespace burnish {
 namespace opencl {
 namespace {
 
-class OpenClMemory final : public Memory {
+cl_mem buffer_of(std::uint64_t handle) {
+  return reinterpret_cast<cl_mem>(handle);  // NOLINT(performance-no-int-to-ptr)
+}
+cl_mem buffer_of(Span span) { return buffer_of(span.memory->handle); }
+
+class OwnedBuffer : public Memory {
  public:
-  // PoCL computes in place on memory that we supply, which gives it guard pages.
-  OpenClMemory(const Context& context, cl_command_queue queue, std::size_t bytes, Flank flank,
-               bool in_place)
-      : queue_(queue), bytes_(bytes) {
-    if (in_place) pages_.emplace(bytes, flank);
-    const cl_mem_flags flags = CL_MEM_READ_WRITE | (in_place ? CL_MEM_USE_HOST_PTR : 0);
-    whole_ = create(api().clCreateBuffer, context.get(), flags, bytes,
-                    in_place ? pages_->address() : nullptr);
-  }
-  ~OpenClMemory() override { api().clFinish(queue_); }
-
-  std::byte* host_address() override { return pages_ ? pages_->address() : nullptr; }
-  cl_mem whole() const { return whole_.get(); }
-
-  // A kernel cannot take an offset, so it takes a sub-buffer.
-  cl_mem part(Span span) {
-    if (span.bytes == bytes_) return whole();
-    Owned<cl_mem>& part = parts_[{span.offset, span.bytes}];
-    if (!part) {
-      const cl_buffer_region region{.origin = span.offset, .size = span.bytes};
-      part = create(api().clCreateSubBuffer, whole(), cl_mem_flags{0},
-                    cl_buffer_create_type{CL_BUFFER_CREATE_TYPE_REGION}, &region);
-    }
-    return part.get();
+  void adopt(Owned<cl_mem> buffer) {
+    buffer_ = std::move(buffer);
+    handle = reinterpret_cast<std::uintptr_t>(buffer_.get());
   }
 
  private:
-  cl_command_queue queue_;
-  std::size_t bytes_;
-  std::optional<GuardedPages> pages_;
-  Owned<cl_mem> whole_;
-  std::map<std::pair<std::size_t, std::size_t>, Owned<cl_mem>> parts_;
+  Owned<cl_mem> buffer_;
 };
 
-OpenClMemory& memory_of(Span span) { return *static_cast<OpenClMemory*>(span.memory); }
+class OpenClMemory final : public OwnedBuffer {
+ public:
+  // PoCL computes in place on memory that we supply, which gives it guard pages. That memory may
+  // be freed only when `guarded_queue` is idle.
+  OpenClMemory(const Context& context, cl_command_queue guarded_queue, std::size_t bytes,
+               Flank flank)
+      : guarded_queue_(guarded_queue), bytes_(bytes) {
+    if (guarded_queue != nullptr) pages_.emplace(bytes, flank);
+    const cl_mem_flags flags = CL_MEM_READ_WRITE | (pages_ ? CL_MEM_USE_HOST_PTR : 0);
+    adopt(create(api().clCreateBuffer, context.get(), flags, bytes,
+                 pages_ ? pages_->address() : nullptr));
+  }
+  ~OpenClMemory() override {
+    if (pages_) api().clFinish(guarded_queue_);
+    parts_.clear();
+    adopt(nullptr);
+  }
+
+  std::byte* host_address() override { return pages_ ? pages_->address() : nullptr; }
+
+  // A kernel cannot take an offset, so it takes a sub-buffer.
+  Span without_offset(Span span) {
+    if (span.bytes == bytes_) return span;
+    OwnedBuffer& part = parts_[{span.offset, span.bytes}];
+    if (part.handle == 0) {
+      const cl_buffer_region region{.origin = span.offset, .size = span.bytes};
+      part.adopt(create(api().clCreateSubBuffer, buffer_of(handle), cl_mem_flags{0},
+                        cl_buffer_create_type{CL_BUFFER_CREATE_TYPE_REGION}, &region));
+    }
+    return {.memory = &part, .bytes = span.bytes};
+  }
+
+ private:
+  cl_command_queue guarded_queue_;
+  std::size_t bytes_;
+  std::optional<GuardedPages> pages_;
+  std::map<std::pair<std::size_t, std::size_t>, OwnedBuffer> parts_;
+};
 
 class OpenClFunction final : public Function {
  public:
@@ -68,8 +85,8 @@ class OpenClFunction final : public Function {
 
 class OpenClModule final : public Module {
  public:
-  OpenClModule(const Context& context, std::string_view binary)
-      : device_(context.device()), program_(context.load(binary)) {}
+  OpenClModule(cl_device_id device, Owned<cl_program> program)
+      : device_(device), program_(std::move(program)) {}
 
   Function& function(const std::string& name) override {
     return functions_.try_emplace(name, program_.get(), device_, name).first->second;
@@ -81,36 +98,36 @@ class OpenClModule final : public Module {
   std::map<std::string, OpenClFunction> functions_;
 };
 
-void set_argument(cl_kernel kernel, cl_uint index, const Argument& argument) {
-  const auto set = [&](std::size_t bytes, const void* value) {
-    check(api().clSetKernelArg(kernel, index, bytes, value));
-  };
-  std::visit(Overloaded{[&](const Scalar& scalar) { set(size_of(scalar.type), scalar.data()); },
-                        [&](LocalMemory local) { set(local.bytes, nullptr); },
-                        [&](Span span) {
-                          cl_mem buffer =
-                              span.memory == nullptr ? nullptr : memory_of(span).part(span);
-                          set(sizeof(cl_mem), static_cast<const void*>(&buffer));
-                        }},
-             argument);
-}
-
+// On a queue of its own it keeps every command's event, to time it and to see it fail.
 class OpenClDevice final : public Device {
  public:
   explicit OpenClDevice(DeviceInfo info)
       : info_(std::move(info)),
         context_(info_.id.index),
-        queue_(create(api().clCreateCommandQueue, context_.get(), context_.device(),
-                      cl_command_queue_properties{CL_QUEUE_PROFILING_ENABLE})) {}
+        own_queue_(create(api().clCreateCommandQueue, context_.get(), context_.device(),
+                          cl_command_queue_properties{CL_QUEUE_PROFILING_ENABLE})),
+        queue_(own_queue_.get()) {}
+  OpenClDevice(DeviceInfo info, cl_command_queue queue) : info_(std::move(info)), context_(queue) {
+    use_queue(queue);
+  }
 
   const DeviceInfo& info() const override { return info_; }
-
   std::unique_ptr<Module> load(std::string_view binary) override {
-    return std::make_unique<OpenClModule>(context_, binary);
+    return std::make_unique<OpenClModule>(context_.device(), context_.load(binary));
+  }
+  std::unique_ptr<Module> load_portable(std::string_view text, std::string_view options) override {
+    Owned<cl_program> program = context_.create_program(std::string(text));
+    // Or some drivers would print their warnings.
+    if (context_.build(program.get(), formatted("-w {}", options)) != CL_SUCCESS) {
+      const auto log = query<std::string>(api().clGetProgramBuildInfo, program.get(),
+                                          context_.device(), CL_PROGRAM_BUILD_LOG);
+      throw DeviceError("this driver cannot build the kernel: " + printable(log, 400));
+    }
+    return std::make_unique<OpenClModule>(context_.device(), std::move(program));
   }
   std::unique_ptr<Memory> allocate_against(std::size_t bytes, Flank flank) override {
-    return std::make_unique<OpenClMemory>(context_, queue_.get(), bytes, flank,
-                                          info_.has_guard_pages);
+    return std::make_unique<OpenClMemory>(
+        context_, info_.has_guard_pages ? own_queue_.get() : nullptr, bytes, flank);
   }
 
   void copy_in(Span to, const std::byte* from) override {
@@ -118,17 +135,16 @@ class OpenClDevice final : public Device {
       std::memcpy(address, from, to.bytes);
       return;
     }
-    enqueue(api().clEnqueueWriteBuffer, memory_of(to).whole(), CL_FALSE, to.offset, to.bytes, from);
+    enqueue(api().clEnqueueWriteBuffer, buffer_of(to), CL_FALSE, to.offset, to.bytes, from);
     wait();
   }
   void copy_out(std::byte* to, Span from) override {
-    enqueue(api().clEnqueueReadBuffer, memory_of(from).whole(), CL_FALSE, from.offset, from.bytes,
-            to);
+    enqueue(api().clEnqueueReadBuffer, buffer_of(from), CL_FALSE, from.offset, from.bytes, to);
     wait();
   }
   void copy(Span to, Span from) override {
-    enqueue(api().clEnqueueCopyBuffer, memory_of(from).whole(), memory_of(to).whole(), from.offset,
-            to.offset, from.bytes);
+    enqueue(api().clEnqueueCopyBuffer, buffer_of(from), buffer_of(to), from.offset, to.offset,
+            from.bytes);
   }
 
   void fill(Span to, const Rows& rows, Scalar value) override {
@@ -138,33 +154,29 @@ class OpenClDevice final : public Device {
     }
     const std::size_t size = size_of(value.type);
     for (std::size_t row = 0; row < rows.rows; ++row) {
-      enqueue(api().clEnqueueFillBuffer, memory_of(to).whole(), value.data(), size,
+      enqueue(api().clEnqueueFillBuffer, buffer_of(to), value.data(), size,
               to.offset + (rows.offset + row * rows.pitch) * size, rows.length * size);
     }
   }
 
-  void launch(Function& function, const Geometry& geometry,
-              std::span<const Argument> arguments) override {
+  std::unique_ptr<Call> bind(Function& function, const Geometry& geometry,
+                             std::span<const Argument> arguments) override {
     const auto& target = static_cast<OpenClFunction&>(function);
     std::int64_t local_bytes = target.local_bytes();
-    for (cl_uint index = 0; index < arguments.size(); ++index) {
-      if (const auto* local = std::get_if<LocalMemory>(&arguments[index])) {
+    std::vector<Argument> passed(arguments.begin(), arguments.end());
+    for (Argument& argument : passed) {
+      if (const auto* local = std::get_if<LocalMemory>(&argument)) {
         local_bytes += static_cast<std::int64_t>(local->bytes);
       }
-      set_argument(target.kernel(), index, arguments[index]);
+      auto* span = std::get_if<Span>(&argument);
+      auto* ours = span == nullptr ? nullptr : dynamic_cast<OpenClMemory*>(span->memory);
+      if (ours != nullptr) *span = ours->without_offset(*span);
     }
     if (local_bytes > info_.shared_bytes) {  // PoCL would abort.
       throw DeviceError(formatted("too much local memory: {} bytes, where the device has {}",
                                   local_bytes, info_.shared_bytes));
     }
-    std::array<std::size_t, 3> global{};
-    std::array<std::size_t, 3> block{};
-    for (std::size_t axis = 0; axis < 3; ++axis) {
-      block[axis] = static_cast<std::size_t>(geometry.block[axis]);
-      global[axis] = block[axis] * static_cast<std::size_t>(geometry.grid[axis]);
-    }
-    enqueue(api().clEnqueueNDRangeKernel, target.kernel(),
-            static_cast<cl_uint>(geometry.dimensions), nullptr, global.data(), block.data());
+    return std::make_unique<Launch>(*this, target.kernel(), geometry, passed);
   }
 
   // Each command's own duration, which leaves out the gaps between them.
@@ -184,14 +196,84 @@ class OpenClDevice final : public Device {
     return total;
   }
 
-  void wait() override { finish(); }
+  void wait() override {
+    if (!own_queue_) check(api().clFinish(queue_));
+    finish();
+  }
+
+  void* queue() const override { return own_queue_.get(); }
+  void use_queue(void* queue) override {
+    auto* wanted = static_cast<cl_command_queue>(queue);
+    const Context context(wanted);
+    if (context.get() != context_.get() || context.device() != context_.device()) {
+      throw InputError("the queue belongs to another context or device");
+    }
+    const auto properties = query<cl_command_queue_properties>(api().clGetCommandQueueInfo, wanted,
+                                                               CL_QUEUE_PROPERTIES);
+    if ((properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) != 0) {
+      throw InputError("the queue must run its commands in order");
+    }
+    queue_ = wanted;
+  }
+
+  Extent locate(std::uint64_t handle, std::size_t bytes) const override {
+    const auto property = [&](cl_mem_info name) {
+      return query<std::uint64_t>(api().clGetMemObjectInfo, buffer_of(handle), name);
+    };
+    bytes = std::min<std::size_t>(bytes, property(CL_MEM_SIZE));
+    if (const std::uint64_t address = info_.is_host ? property(CL_MEM_HOST_PTR) : 0) {
+      return {.start = address, .bytes = bytes};
+    }
+    const std::uint64_t parent = property(CL_MEM_ASSOCIATED_MEMOBJECT);
+    return {
+        .owner = parent == 0 ? handle : parent, .start = property(CL_MEM_OFFSET), .bytes = bytes};
+  }
 
  private:
+  class Launch final : public Call {
+   public:
+    Launch(OpenClDevice& device, cl_kernel kernel, const Geometry& geometry,
+           std::vector<Argument> arguments)
+        : Call(arguments),
+          device_(&device),
+          kernel_(kernel),
+          arguments_(std::move(arguments)),
+          dimensions_(static_cast<cl_uint>(geometry.dimensions)) {
+      for (std::size_t axis = 0; axis < block_.size(); ++axis) {
+        block_[axis] = static_cast<std::size_t>(geometry.block[axis]);
+        global_[axis] = block_[axis] * static_cast<std::size_t>(geometry.grid[axis]);
+      }
+    }
+
+    // Stages may share a kernel object, so its arguments are set every time.
+    void enqueue() override {
+      const Overloaded bytes_of{[](const Scalar& scalar) { return size_of(scalar.type); },
+                                [](LocalMemory local) { return local.bytes; },
+                                [](Span) { return sizeof(cl_mem); }};
+      void* const* values = pack();
+      for (cl_uint at = 0; at < arguments_.size(); ++at) {
+        const bool is_local = std::holds_alternative<LocalMemory>(arguments_[at]);
+        check(api().clSetKernelArg(kernel_, at, std::visit(bytes_of, arguments_[at]),
+                                   is_local ? nullptr : values[at]));
+      }
+      device_->enqueue(api().clEnqueueNDRangeKernel, kernel_, dimensions_, nullptr, global_.data(),
+                       block_.data());
+    }
+
+   private:
+    OpenClDevice* device_;
+    cl_kernel kernel_;
+    std::vector<Argument> arguments_;
+    cl_uint dimensions_;
+    std::array<std::size_t, 3> global_{};
+    std::array<std::size_t, 3> block_{};
+  };
+
   template <class Command, class... Arguments>
   void enqueue(Command command, Arguments... arguments) {
     cl_event event = nullptr;
-    check(command(queue_.get(), arguments..., 0, nullptr, &event));
-    events_.emplace_back(event);
+    check(command(queue_, arguments..., 0, nullptr, own_queue_ ? &event : nullptr));
+    if (own_queue_) events_.emplace_back(event);
   }
 
   // Where the device computes in our memory, writing it ourselves beats queueing a command.
@@ -205,7 +287,7 @@ class OpenClDevice final : public Device {
   // A failure lasts, as on CUDA: drivers differ on whether they report it twice.
   std::vector<Owned<cl_event>> finish() {
     is_timing_ = false;
-    if (status_ == CL_SUCCESS && !events_.empty()) status_ = api().clFinish(queue_.get());
+    if (status_ == CL_SUCCESS && !events_.empty()) status_ = api().clFinish(queue_);
     for (const Owned<cl_event>& event : events_) {
       if (status_ != CL_SUCCESS) break;
       status_ = query<cl_int>(api().clGetEventInfo, event.get(), CL_EVENT_COMMAND_EXECUTION_STATUS);
@@ -216,7 +298,8 @@ class OpenClDevice final : public Device {
 
   DeviceInfo info_;
   Context context_;
-  Owned<cl_command_queue> queue_;
+  Owned<cl_command_queue> own_queue_;
+  cl_command_queue queue_ = nullptr;
   std::vector<Owned<cl_event>> events_;  // Of the commands since the last wait.
   cl_int status_ = CL_SUCCESS;
   bool is_timing_ = false;
@@ -225,8 +308,12 @@ class OpenClDevice final : public Device {
 }  // namespace
 }  // namespace opencl
 
-std::unique_ptr<Device> open_opencl_device(const DeviceInfo& info) {
-  return std::make_unique<opencl::OpenClDevice>(info);
+std::unique_ptr<Device> open_opencl_device(const DeviceInfo& info,
+                                           std::optional<Attachment> attachment) {
+  if (!attachment) return std::make_unique<opencl::OpenClDevice>(info);
+  if (attachment->queue == nullptr) throw InputError("an OpenCL stage needs a queue");
+  return std::make_unique<opencl::OpenClDevice>(info,
+                                                static_cast<cl_command_queue>(attachment->queue));
 }
 
 }  // namespace burnish

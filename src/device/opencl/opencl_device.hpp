@@ -6,6 +6,8 @@
 namespace burnish {
 
 std::vector<DeviceInfo> list_opencl_devices();
-std::unique_ptr<Device> open_opencl_device(const DeviceInfo& info);
+int opencl_device_of(Attachment attachment);  // Of its queue.
+std::unique_ptr<Device> open_opencl_device(const DeviceInfo& info,
+                                           std::optional<Attachment> attachment);
 
 }  // namespace burnish

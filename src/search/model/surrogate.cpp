@@ -7,7 +7,7 @@
 namespace burnish {
 namespace {
 
-enum Target : std::uint8_t { score, failure, log_cost };
+enum Output : std::uint8_t { score, failure, log_cost };
 
 // All in units of a score.
 constexpr float oddness_in_expectation = 0.6F;  // The trials can overrule this one,
