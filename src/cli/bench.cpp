@@ -9,33 +9,6 @@
 namespace burnish::cli {
 namespace {
 
-// Commas in brackets belong to an expression.
-std::vector<std::string> listed_values(const std::string& text) {
-  std::vector<std::string> values(1);
-  int depth = 0;
-  for (const char c : text) {
-    if (c == '(' || c == '[') ++depth;
-    if (c == ')' || c == ']') --depth;
-    if (c == ',' && depth == 0) {
-      values.emplace_back();
-    } else {
-      values.back() += c;
-    }
-  }
-  for (std::string& value : values) value = std::string(trimmed(value));
-  return values;
-}
-
-// The last mention of a name wins, as in other commands.
-std::vector<study::Sweep> sweeps_of(const char* flag, const std::vector<std::string>& texts) {
-  std::vector<study::Sweep> sweeps;
-  for (const Assignment& assignment : assignments_of(flag, texts)) {
-    std::erase_if(sweeps, [&](const study::Sweep& sweep) { return sweep.name == assignment.name; });
-    sweeps.push_back({.name = assignment.name, .values = listed_values(assignment.text)});
-  }
-  return sweeps;
-}
-
 study::StudyOptions options_for(const BenchFlags& flags) {
   study::StudyOptions options;
   for (const std::string& device : split(joined(flags.devices, ","), ',')) {

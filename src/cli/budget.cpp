@@ -9,7 +9,7 @@ namespace {
 constexpr std::uint64_t usual_random_trials = 200;
 constexpr std::chrono::minutes usual_time{5};
 
-std::vector<Stop> stated_conditions(const TuneFlags& flags) {
+std::vector<Stop> stated_conditions(const TuneFlags& flags, TimeShare share) {
   std::vector<Stop> stops;
   if (flags.target) stops.push_back(stop_at_target(parse_time("--target", *flags.target)));
   if (flags.max_failures) {
@@ -24,15 +24,15 @@ std::vector<Stop> stated_conditions(const TuneFlags& flags) {
   if (flags.fraction) {
     stops.push_back(stop_after_fraction(parse_positive("--fraction", *flags.fraction, 1)));
   }
-  if (flags.time) stops.push_back(stop_after_time(parse_time("--time", *flags.time)));
+  if (flags.time) stops.push_back(stop_after_time(share.of(parse_time("--time", *flags.time))));
   return stops;
 }
 
-std::vector<Stop> stated_conditions(const Preferences& preferences) {
+std::vector<Stop> stated_conditions(const Preferences& preferences, TimeShare share) {
   std::vector<Stop> stops;
   if (preferences.trials) stops.push_back(stop_after_trials(*preferences.trials));
   if (preferences.fraction) stops.push_back(stop_after_fraction(*preferences.fraction));
-  if (preferences.time) stops.push_back(stop_after_time(*preferences.time));
+  if (preferences.time) stops.push_back(stop_after_time(share.of(*preferences.time)));
   return stops;
 }
 
@@ -51,10 +51,10 @@ Budget usual_budget(const std::string& strategy, bool has_groups) {
 }
 
 Budget budget_for(const TuneFlags& flags, const Preferences& preferences,
-                  const std::string& strategy, bool has_groups) {
+                  const std::string& strategy, bool has_groups, TimeShare share) {
   const bool needs_all = parse_word("--stop-when", flags.stop_when, {"any", "all"}) == 1;
-  std::vector<Stop> stops = stated_conditions(flags);
-  if (stops.empty()) stops = stated_conditions(preferences);
+  std::vector<Stop> stops = stated_conditions(flags, share);
+  if (stops.empty()) stops = stated_conditions(preferences, share);
   if (!stops.empty()) {
     return {.stop = needs_all ? stop_when_all(std::move(stops)) : stop_when_any(std::move(stops))};
   }

@@ -14,7 +14,15 @@ struct Budget {
 
 // In trials alone.
 Budget usual_budget(const std::string& strategy, bool has_groups);
+// A shape's part of a stated time: an equal share of what is left.
+struct TimeShare {
+  Seconds spent{};
+  std::size_t shapes_left = 1;
+
+  Seconds of(Seconds whole) const { return (whole - spent) / shapes_left; }
+};
+
 Budget budget_for(const TuneFlags& flags, const Preferences& preferences,
-                  const std::string& strategy, bool has_groups);
+                  const std::string& strategy, bool has_groups, TimeShare share);
 
 }  // namespace burnish::cli

@@ -43,6 +43,7 @@ struct SpaceFlags {
 
 struct TuneFlags {
   ProblemFlags problem;
+  std::optional<std::string> shapes;
   std::string store = default_store;
   std::optional<std::string> trials;
   std::optional<std::string> fraction;
@@ -128,6 +129,31 @@ struct ExportFlags {
   bool unverified = false;
 };
 
+struct BundleFlags {
+  std::vector<std::string> inputs;  // Recipes and bundles.
+  std::string file;
+  std::string store = default_store;
+  std::vector<std::string> devices;
+  std::vector<std::string> kernels;
+  std::vector<std::string> dimensions;
+  std::optional<std::string> max_entries;
+  std::optional<std::string> calibrate;
+  bool remeasure = false;
+  bool unverified = false;
+  LimitFlags limits;
+};
+
+struct ExplainFlags {
+  std::string file;
+  std::optional<std::string> recipe;
+  std::optional<std::string> device;
+  std::vector<std::string> dimensions;
+  std::vector<std::string> assumptions;
+  std::string pin;
+  std::optional<std::string> alignment;
+  std::optional<std::string> launches;
+};
+
 enum class Output : std::uint8_t { text, json };
 
 int run_devices(Output output);
@@ -138,6 +164,8 @@ int run_probe(const ProbeFlags& flags, Output output);
 int run_bench(const BenchFlags& flags, Output output);
 int run_replay(const ReplayFlags& flags, Output output);
 int run_export(const ExportFlags& flags, Output output);
+int run_bundle(const BundleFlags& flags, Output output);
+int run_explain(const ExplainFlags& flags, Output output);
 
 // On standard error and, for --json, as the one object on standard output.
 int report_error(const std::string& message, Output output);

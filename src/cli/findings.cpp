@@ -62,7 +62,7 @@ std::string reproducing_command(const Trial& trial, const TuneResult& result,
   };
   add("--device", result.problem.device.id.text());
   add("--kernel", trial.kernel);
-  for (const std::string& dimension : flags.problem.dimensions) add("--dim", dimension);
+  for (const auto& [name, text] : result.dimensions) add("--dim", formatted("{}={}", name, text));
   for (const auto& [name, value] : trial.parameters) add("--set", name + "=" + value.text());
   if (flags.store != default_store) add("--store", flags.store);
   add("--cache", flags.cache);

@@ -36,6 +36,31 @@ std::vector<Assignment> assignments_of(const char* flag, const std::vector<std::
   return assignments;
 }
 
+std::vector<std::string> listed_values(const std::string& text) {
+  std::vector<std::string> values(1);
+  int depth = 0;
+  for (const char c : text) {
+    if (c == '(' || c == '[') ++depth;
+    if (c == ')' || c == ']') --depth;
+    if (c == ',' && depth == 0) {
+      values.emplace_back();
+    } else {
+      values.back() += c;
+    }
+  }
+  for (std::string& value : values) value = std::string(trimmed(value));
+  return values;
+}
+
+std::vector<Sweep> sweeps_of(const char* flag, const std::vector<std::string>& texts) {
+  std::vector<Sweep> sweeps;
+  for (const Assignment& assignment : assignments_of(flag, texts)) {
+    std::erase_if(sweeps, [&](const Sweep& sweep) { return sweep.name == assignment.name; });
+    sweeps.push_back({.name = assignment.name, .values = listed_values(assignment.text)});
+  }
+  return sweeps;
+}
+
 std::uint64_t parse_count(const char* flag, const std::string& text, std::uint64_t least,
                           std::uint64_t most) {
   std::uint64_t count = 0;

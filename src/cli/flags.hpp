@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cli/commands.hpp"
+#include "recipe/sweep.hpp"
 #include "store/query.hpp"
 #include "worker/compile_pool.hpp"
 
@@ -21,6 +22,11 @@ std::string parse_strategy(const std::string& text);
 CacheState parse_cache(const std::string& text);
 
 std::vector<Assignment> assignments_of(const char* flag, const std::vector<std::string>& texts);
+// Commas in brackets belong to an expression.
+std::vector<std::string> listed_values(const std::string& text);
+// The last mention of a name wins.
+std::vector<Sweep> sweeps_of(const char* flag, const std::vector<std::string>& texts);
+
 Selection selection_of(const ProblemFlags& flags);
 ProblemQuery query_of(const StoredProblemFlags& flags);
 std::optional<Seconds> timeout_of(const LimitFlags& flags);

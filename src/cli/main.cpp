@@ -60,6 +60,10 @@ void add_problem_flags(CLI::App& command, ProblemFlags& flags) {
 
 void add_tune_flags(CLI::App& command, TuneFlags& flags) {
   add_problem_flags(command, flags.problem);
+  command.get_option("--dim")->type_name("NAME=A,B,...")->description(
+      "A dimension, choice or scalar; repeatable. Every combination is tuned");
+  add_value(command, "--shapes", flags.shapes, "FILE",
+            "Shapes to tune: CSV with a column for each dimension, and perhaps a weight");
   add_value(command, "--store", flags.store, "FILE", "Where trials are kept (default: burnish.db)");
   add_value(command, "--strategy", flags.strategy, "NAME", strategies_help);
   add_value(command, "--seed", flags.seed, "N", "Seeds the strategy (default: 0)");
@@ -69,11 +73,11 @@ void add_tune_flags(CLI::App& command, TuneFlags& flags) {
   command.add_flag("--no-warm-start", flags.no_warm_start,
                    "Take no guidance from the store's other shapes, devices and sources");
 
-  start_group(command, "When to stop (default: when little is left to gain, or after 5 minutes)");
+  start_group(command, "When to stop, for each shape (default: when little is left to gain, or after 5 minutes)");
   add_value(command, "--trials", flags.trials, "N", "After N trials, counting those reused");
   add_value(command, "--fraction", flags.fraction, "F",
             "After this fraction of the space, counting those reused");
-  add_value(command, "--time", flags.time, "TIME", "After this long, such as 60s or 5min");
+  add_value(command, "--time", flags.time, "TIME", "After this long, such as 60s or 5min. Shapes share it");
   add_value(command, "--target", flags.target, "TIME",
             "Once a candidate is this fast, such as 0.2ms");
   add_value(command, "--max-failures", flags.max_failures, "N", "After N failures in this run");
@@ -190,6 +194,35 @@ void add_export_flags(CLI::App& command, ExportFlags& flags) {
   add_stored_problem_flags(command, flags.problem);
 }
 
+void add_bundle_flags(CLI::App& command, BundleFlags& flags) {
+  add_value(command, "INPUT", flags.inputs, "", "Tuned recipes, and bundles to merge")->required();
+  add_value(command, "-o,--output", flags.file, "FILE", "The bundle to write")->required();
+  add_value(command, "--store", flags.store, "FILE", "Where trials are kept (default: burnish.db)");
+  add_value(command, "--max-entries", flags.max_entries, "N",
+            "For each device, unless a shape would have none (default: 8 a specialisation)");
+  add_value(command, "--calibrate", flags.calibrate, "N",
+            "Other shapes to time for the model (default: 4 for each tuned one, up to 64)");
+  command.add_flag("--remeasure", flags.remeasure, "Do not reuse the times of an earlier bundle");
+  command.add_flag("--unverified", flags.unverified, "Bundle although there is no reference");
+  start_group(command, "Which results (default: all, of the devices that are here)");
+  add_repeatable(command, "--device", flags.devices, "A,B,...", "cpu, cuda[:N] or opencl[:N]");
+  add_repeatable(command, "--kernel", flags.kernels, "NAME", "Only this kernel's; repeatable");
+  add_repeatable(command, "--dim", flags.dimensions, "NAME=A,B,...", "Only shapes with one of these; repeatable");
+  add_limit_flags(command, flags.limits, timeout_help);
+}
+
+void add_explain_flags(CLI::App& command, ExplainFlags& flags) {
+  add_value(command, "FILE", flags.file, "", "A bundle")->required();
+  add_value(command, "--recipe", flags.recipe, "ID", "If the bundle has several");
+  add_repeatable(command, "--dim", flags.dimensions, "NAME=VALUE", "A dimension or choice (default: the recipe's); repeatable");
+  add_value(command, "--device", flags.device, "DEVICE", "cpu, cuda[:N], opencl[:N], or part of the name of one in the bundle");
+  add_repeatable(command, "--assume", flags.assumptions, "NAME=VALUE",
+                 "As if the device had another name, cores, clock_hz, compute_capability, shared_bytes or vector_bytes");
+  add_value(command, "--pin", flags.pin, "NAME", "Consider only this candidate or kernel");
+  add_value(command, "--alignment", flags.alignment, "BYTES", "What the buffers have");
+  add_value(command, "--launches", flags.launches, "N", "Among which the `once` stages' time is shared (default: very many)");
+}
+
 int run(std::span<char*> arguments, Output output) {
   CLI::App app("Burnish finds the fastest correct version of a compute kernel.", "burnish");
   app.set_version_flag("--version", "burnish " BURNISH_VERSION);
@@ -239,6 +272,14 @@ int run(std::span<char*> arguments, Output output) {
       add_command("export", "Write a store's trials as T4 or CSV, or its winner as a C header");
   add_export_flags(*exporter, export_flags);
 
+  BundleFlags bundle_flags;
+  CLI::App* bundler = add_command("bundle", "Pack the winners for an application, or merge bundles");
+  add_bundle_flags(*bundler, bundle_flags);
+
+  ExplainFlags explain_flags;
+  CLI::App* explain = add_command("explain", "Show which of a bundle's entries a shape gets, and why");
+  add_explain_flags(*explain, explain_flags);
+
   try {
     app.parse(static_cast<int>(arguments.size()), arguments.data());
   } catch (const CLI::Success& request) {
@@ -254,6 +295,8 @@ int run(std::span<char*> arguments, Output output) {
   if (bench->parsed()) return run_bench(bench_flags, output);
   if (replay->parsed()) return run_replay(replay_flags, output);
   if (exporter->parsed()) return run_export(export_flags, output);
+  if (bundler->parsed()) return run_bundle(bundle_flags, output);
+  if (explain->parsed()) return run_explain(explain_flags, output);
   std::cerr << app.help();
   return exit_nothing_established;
 }

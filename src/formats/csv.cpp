@@ -151,7 +151,7 @@ std::string cell_of(const Trial& trial, const std::string& name) {
 }  // namespace
 
 Recording read_csv(std::string_view text, const std::string& file) {
-  for (const char separator : {',', ';', '\t', '|'}) {
+  for (const char separator : csv_separators) {
     TableReader reader(text, separator, file);
     if (reader.find_header()) return reader.read();
   }

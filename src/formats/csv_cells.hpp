@@ -1,12 +1,15 @@
 // The cells of a CSV file, as RFC 4180 has them.
 #pragma once
 
+#include <array>
 #include <string>
 #include <vector>
 
 #include "core/error.hpp"
 
 namespace burnish {
+
+inline constexpr std::array csv_separators{',', ';', '\t', '|'};  // Tried in this order.
 
 class CsvReader {
  public:

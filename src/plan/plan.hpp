@@ -12,12 +12,14 @@ namespace burnish {
 
 enum class Access : std::uint8_t { read, write, readwrite, scratch };
 
+constexpr std::size_t usual_alignment = 256;  // What a buffer that states none is tuned with.
+
 struct PlannedBuffer {
   std::string name{};
   ElementType type = ElementType::f32;
   Layout layout{};
   Access access = Access::read;
-  std::size_t alignment = 256;
+  std::size_t alignment = usual_alignment;
   bool is_fixed = false;  // Known at prepare time.
 
   std::size_t bytes() const { return layout.extent() * size_of(type); }

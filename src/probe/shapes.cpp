@@ -81,9 +81,9 @@ std::optional<std::string> EdgeShapes::why_held(const Dimension& dimension) cons
   if (const auto pin = pinned_names_.find(dimension.name); pin != pinned_names_.end()) {
     return pin->second;
   }
-  const auto is_used = [&](const Dimension& other) { return dimension.size.mentions(other.name); };
+  
   // With a range, the other dimension gives it just its default.
-  if (!dimension.range && std::ranges::any_of(recipe.dimensions, is_used)) {
+  if (!dimension.range && recipe.is_derived(dimension)) {
     return std::string(follows_from_others);
   }
   if (!is_told(dimension.name, recipe, *configuration_->kernel)) return "the kernel is not told it";
@@ -126,18 +126,8 @@ bool EdgeShapes::is_valid(const Sizes& sizes) const {
         return false;
       }
     }
-    const Scope shape = problem.scope();
-    const Scope scope(&shape, configuration_->parameters);
-    const Kernel& kernel = *configuration_->kernel;
-    for (std::size_t at = 0; at < kernel.parameters.size(); ++at) {
-      const Value& value = configuration_->parameters[at].value;
-      if (std::ranges::count(values_of(kernel.parameters[at], shape), value) == 0) return false;
-    }
-    if (!std::ranges::all_of(kernel.constraints,
-                             [&](const Expression& each) { return each.holds(scope); })) {
-      return false;
-    }
-    make_workload(problem);
+    if (!is_valid_in(*configuration_, problem.scope())) return false;
+make_workload(problem);
     return true;
   } catch (const InputError&) {
     return false;

@@ -40,8 +40,9 @@ Testbed::Testbed(Lab& lab, Problem problem, Configuration configuration)
       workload_(make_workload(problem_)),
       scopes_(scopes_of(problem_, workload_, problem_.device)),
       drafter_(lab.workshop->drafter_for(problem_, problem_.device)),
-      oracle_(*lab.workshop, problem_, workload_,
-              {.uses_reference = lab.uses_reference,
+      stand_ins_(lab.trusts_default && !problem_.recipe->reference ? std::optional(Space(problem_.kernels, problem_.scope())) : std::nullopt),
+oracle_(*lab.workshop, problem_, workload_,
+{.stand_ins = stand_ins_ ? &*stand_ins_ : nullptr, .uses_reference = lab.uses_reference,
                .is_lenient = true,
                .least_absolutes = lab.rounding_noise,
                .timeout = lab.timeout}) {
@@ -64,6 +65,9 @@ void Testbed::start_compiling(Specimen& specimen) {
 Build::Result Testbed::build(Specimen& specimen) {
   const Build& build = specimen.build(drafter_, configuration_, lab_->workshop->compilers());
   while (!build.is_ready()) lab_->workshop->supervisor().wait();
+  if (const auto& other = specimen.alteration().planned_for) {
+    return build.finish(scopes_of(problem_, workload_, *other), *other);
+  }
   return build.finish(scopes_, problem_.device);
 }
 

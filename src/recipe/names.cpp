@@ -170,6 +170,10 @@ class NameChecker {
 
 }  // namespace
 
+bool Recipe::is_derived(const Dimension& dimension) const {
+  return std::ranges::any_of(dimensions, [&](const Dimension& other) { return dimension.size.mentions(other.name); });
+}
+
 std::set<std::string> Kernel::compiled_for() const {
   std::set<std::string> names;
   const auto add = [&](std::span<const Expression> expressions) {

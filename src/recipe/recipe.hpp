@@ -126,6 +126,9 @@ struct Recipe {
   std::vector<Kernel> kernels{};
   ProbeSettings probing{};
   Preferences preferences{};
+
+  // Whether its default uses other dimensions.
+  bool is_derived(const Dimension& dimension) const;
 };
 
 // To count a T1 file's space, its kernel need not be sound, or even there.

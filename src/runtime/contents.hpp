@@ -61,7 +61,8 @@ struct MeasuredShape {
   bool is_tuned = true;  // Or it was measured only to calibrate the model.
 };
 
-// Geometric means, less one, over shapes that the model was fitted without.
+// Geometric means, less one, over shapes that the model was fitted without. Negative if
+// there were too few.
 struct ModelError {
   double time = 0;
   double pick = 0;  // Of the pick's time over the best's.

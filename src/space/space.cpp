@@ -6,6 +6,23 @@
 
 namespace burnish {
 
+bool meets_constraints(const Configuration& configuration, const Scope& shape) try {
+  const Scope scope(&shape, configuration.parameters);
+  return std::ranges::all_of(configuration.kernel->constraints, [&](const Expression& each) { return each.holds(scope); });
+} catch (const InputError&) {
+  return false;
+}
+
+bool is_valid_in(const Configuration& configuration, const Scope& shape) try {
+  for (std::size_t at = 0; at < configuration.parameters.size(); ++at) {
+    const std::vector<Value> values = values_of(configuration.kernel->parameters[at], shape);
+    if (std::ranges::count(values, configuration.parameters[at].value) == 0) return false;
+  }
+  return meets_constraints(configuration, shape);
+} catch (const InputError&) {
+  return false;
+}
+
 Space::Space(std::span<const Kernel> kernels, const Scope& scope, const Checkpoint& checkpoint)
     : kernels_(kernels) {
   for (const Kernel& kernel : kernels) parts_.emplace_back(kernel, scope, checkpoint);

@@ -11,6 +11,10 @@ struct Configuration {
   std::vector<NamedValue> parameters{};
 };
 
+// For one configuration, with no space. What cannot be evaluated does not hold.
+bool meets_constraints(const Configuration& configuration, const Scope& shape);
+bool is_valid_in(const Configuration& configuration, const Scope& shape);  // Its values too.
+
 class Space {
  public:
   // The kernels must outlive the space. Throws an InputError if nothing is valid.

@@ -127,7 +127,7 @@ std::int64_t Store::begin_run(const ProblemRecord& problem) {
 std::vector<StoredProblem> Store::problems() {
   std::vector<StoredProblem> problems;
   database_.run(
-      "SELECT id, recipe, shape, backend, device, verified FROM problems"
+      "SELECT id, recipe, shape, backend, device, cache, verified FROM problems"
       " WHERE EXISTS (SELECT 1 FROM trials WHERE problem = problems.id) ORDER BY last_run DESC",
       {}, [&](ResultRow& row) {
         problems.push_back({.id = row.integer().value_or(0),
@@ -135,6 +135,7 @@ std::vector<StoredProblem> Store::problems() {
                             .shape = named_values_in(Json::parse(row.text())),
                             .backend = row.text(),
                             .device = row.text(),
+.cache = row.text(),
                             .is_verified = row.integer() == 1});
       });
   return problems;
@@ -259,6 +260,42 @@ std::vector<std::int64_t> Store::telling_trial_ids(std::int64_t problem, bool ar
       " SELECT * FROM (SELECT id FROM run ORDER BY time_ms NULLS LAST LIMIT 100)"
       " UNION SELECT * FROM (SELECT id FROM run ORDER BY id DESC LIMIT 400)",
       {problem, flag(are_outdated)});
+}
+
+// When first needed, so that to read a store's trials changes nothing in it.
+void Store::add_bundle_tables() {
+  database_.run_script(
+#include "store/bundle_schema.sql.inc"
+  );
+}
+
+void Store::set_weight(std::int64_t problem, double weight) {
+  add_bundle_tables();
+  database_.run("INSERT OR REPLACE INTO weights SELECT recipe, shape, ? FROM problems WHERE id = ?",
+                {weight, problem});
+}
+
+double Store::weight(std::int64_t problem) {
+  add_bundle_tables();
+  double weight = 1;
+  database_.run("SELECT weight FROM weights JOIN problems USING (recipe, shape) WHERE id = ?",
+                {problem}, [&](ResultRow& row) { weight = row.real().value_or(1); });
+  return weight;
+}
+
+std::string Store::keep_survey(Digest digest, const std::string& json, bool replaces) {
+  add_bundle_tables();
+  database_.run("INSERT INTO surveys VALUES (?1, ?2) ON CONFLICT DO UPDATE SET result = ?2 WHERE ?3",
+                {digest.hex(), json, flag(replaces)});
+  return survey(digest).value_or(json);
+}
+
+std::optional<std::string> Store::survey(Digest digest) {
+  add_bundle_tables();
+  std::optional<std::string> json;
+  database_.run("SELECT result FROM surveys WHERE digest = ?", {digest.hex()},
+                [&](ResultRow& row) { json = row.text(); });
+  return json;
 }
 
 }  // namespace burnish

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "measure/trial.hpp"
+#include "recipe/recipe.hpp"
 #include "store/sqlite.hpp"
 
 namespace burnish {
@@ -25,9 +26,13 @@ struct StoredProblem {
   std::vector<NamedValue> shape{};
   std::string backend{};
   std::string device{};
+  std::string cache{};
   bool is_verified = true;
 
   std::string describe() const;
+  bool is_of(const Recipe& wanted, const DeviceInfo& on) const {
+    return recipe == wanted.id && backend == name_of(on.id.backend) && device == on.name;
+  }
 };
 
 struct CheckedOutput {
@@ -70,7 +75,15 @@ class Store {
   // Enough to learn from, however many there are: the fastest and the latest.
   std::vector<std::int64_t> telling_trial_ids(std::int64_t problem, bool are_outdated);
 
+  // For bundles. A weight is of the problem's recipe and shape, on any device.
+  void set_weight(std::int64_t problem, double weight);
+  double weight(std::int64_t problem);
+  // Gives what the store then holds: the first to be kept stays, unless this `replaces` it.
+  std::string keep_survey(Digest digest, const std::string& json, bool replaces);
+  std::optional<std::string> survey(Digest digest);
+
  private:
+  void add_bundle_tables();
   Store(const Path& name, std::string image);
   bool is_set_up();
   std::vector<std::int64_t> ids(const char* sql, const std::vector<Cell>& parameters);

@@ -68,9 +68,10 @@ void Heat::enter(Entrant entrant) {
   assign_runner(lane);
   const auto [configuration, origin] = picker_->pick(problem, *lane.space, entrant.pinned);
   row.origin = origin;
+  Drafter drafter = workshop_->drafter_for(problem, problem.device);
   lane.build.emplace(row.trial.kernel,
-                     workshop_->drafter_for(problem, problem.device).draft(configuration),
-                     workshop_->compilers());
+  options_->is_for_a_bundle ? drafter.draft_to_ship(configuration) : drafter.draft(configuration),
+workshop_->compilers());
 }
 
 void Heat::assign_runner(Lane& lane) {
@@ -148,7 +149,7 @@ void Heat::take_turn(Lane& lane, std::size_t round) {
   if (timed.prepare_time) trial.prepare_time = timed.prepare_time;
   trial.disturbance.add(timed.disturbance);
   row.is_stable = is_stable(trial.samples);
-  if (!trial.is_ok() || row.device.id.backend == Backend::cpu || round >= rounds_with_transfers) {
+  if (!trial.is_ok() || row.device.id.backend == Backend::cpu || round >= rounds_with_transfers || options_->is_for_a_bundle) {
     return;
   }
   const Measurement moved =

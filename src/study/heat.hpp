@@ -10,6 +10,7 @@ namespace burnish::study {
 
 struct HeatOptions {
   bool checks = true;
+  bool is_for_a_bundle = false;  // Then the code is as it ships, and transfers are not timed.
   std::optional<std::size_t> iterations{};  // By default, until every row is stable.
   Seconds time_for_a_row{1};                // Then it stops all the same.
   std::optional<CacheState> cache{};

@@ -15,22 +15,6 @@ void require_few(std::size_t rows) {
   if (rows > most_rows) throw InputError(formatted("that makes more than {} rows", most_rows));
 }
 
-// The last sweep changes fastest.
-std::vector<Assignments> combinations_of(std::span<const Sweep> sweeps) {
-  std::vector<Assignments> all(1);
-  for (const auto& [name, values] : sweeps) {
-    require_few(all.size() * values.size());
-    std::vector<Assignments> longer;
-    for (const Assignments& start : all) {
-      for (const std::string& value : values) {
-        longer.emplace_back(start).push_back({.name = name, .text = value});
-      }
-    }
-    all = std::move(longer);
-  }
-  return all;
-}
-
 bool has_parameter(const Kernel& kernel, const std::string& name) {
   return std::ranges::count(kernel.parameters, name, &Parameter::name) > 0;
 }
@@ -58,7 +42,7 @@ class Lineup {
         if (kernel.backend != device.id.backend) continue;
         std::vector<Sweep> own = options_.parameters;
         std::erase_if(own, [&](const Sweep& sweep) { return !has_parameter(kernel, sweep.name); });
-        for (const Assignments& parameters : combinations_of(own)) {
+        for (const Assignments& parameters : combinations_of(own, most_rows, "row")) {
           add(kernel, device,
               {.kernels = {kernel.name}, .dimensions = dimensions, .parameters = parameters},
               entrants);
@@ -168,7 +152,7 @@ Study run(const Recipe& recipe, Store* store, const StudyOptions& options) {
   std::vector<std::vector<Entrant>>
       by_shape;  // All of them first, so that a mistake costs no time.
   std::size_t count = 0;
-  for (const Assignments& dimensions : combinations_of(options.dimensions)) {
+  for (const Assignments& dimensions : combinations_of(options.dimensions, most_rows, "row")) {
     count += by_shape.emplace_back(lineup.entrants_at(dimensions)).size();
     require_few(count);
   }

@@ -1,17 +1,12 @@
 // Times chosen kernels, devices, thread counts and shapes side by side.
 #pragma once
 
+#include "recipe/sweep.hpp"
 #include "study/heat.hpp"
 
 namespace burnish::study {
 
 constexpr std::size_t most_rows = 4096;
-
-// NAME=A,B,C, as the user typed it.
-struct Sweep {
-  std::string name{};
-  std::vector<std::string> values{};
-};
 
 struct StudyOptions {
   std::vector<DeviceId> devices{};  // By default, the first of each backend that has a kernel.

@@ -18,17 +18,21 @@ bool Build::is_ready() const {
   return std::ranges::all_of(jobs_, [](const auto& job) { return job->result.has_value(); });
 }
 
+Program Build::program() const {
+  Program program = draft_.program;
+  for (const auto& job : jobs_) program.binaries.push_back(job->result->binary);
+  return program;
+}
+
 Build::Result Build::finish(const PerInputSet<Scope>& scopes, const DeviceInfo& device) const {
   Trial trial{.kernel = kernel_, .parameters = draft_.program.parameters, .digest = draft_.digest};
   if (draft_.refusal) {
     trial.verdict = {.outcome = Outcome::launch_error, .message = *draft_.refusal};
   }
-  Program program = draft_.program;
   for (const auto& job : jobs_) {
     const Compiled& compiled = *job->result;
     trial.compile_log += (trial.compile_log.empty() ? "" : "\n") + compiled.log;
     trial.compile_time += compiled.time;
-    program.binaries.push_back(compiled.binary);
     if (!compiled.binary && trial.is_ok()) {
       trial.verdict = {.outcome = compiled.timed_out ? Outcome::timeout : Outcome::compile_error,
                        .message = printable(first_error(compiled.log), 400)};
@@ -39,6 +43,7 @@ Build::Result Build::finish(const PerInputSet<Scope>& scopes, const DeviceInfo& 
   }
   if (!trial.is_ok()) return {.trial = std::move(trial)};
 
+  const Program program = this->program();
   Candidate candidate;
   for (const auto& binary : program.binaries) {
     candidate.binaries.push_back(binary->code);

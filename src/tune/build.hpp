@@ -20,6 +20,8 @@ class Build {
   };
   Result finish(const PerInputSet<Scope>& scopes, const DeviceInfo& device) const;
 
+  Program program() const;  // Once it is ready. A binary that did not compile is null.
+
  private:
   std::string kernel_;
   Draft draft_;

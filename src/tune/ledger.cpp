@@ -55,12 +55,9 @@ bool Ledger::stands_outside(const Trial& trial, const Problem& problem, Drafter&
     return false;
   }
   try {
-    const Scope shape = problem.scope();
-    const Scope scope(&shape, trial.parameters);
-    return std::ranges::all_of(kernel->constraints,
-                               [&](const Expression& each) { return each.holds(scope); }) &&
-           is_as_it_was(trial, {.kernel = &*kernel, .parameters = trial.parameters}, drafter);
-  } catch (const InputError&) {
+    const Configuration configuration{.kernel = &*kernel, .parameters = trial.parameters};
+return meets_constraints(configuration, problem.scope()) && is_as_it_was(trial, configuration, drafter);
+} catch (const InputError&) {
     return false;
   }
 }

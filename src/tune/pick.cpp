@@ -9,8 +9,7 @@ namespace {
 
 // The sources may have changed since: a winner is most worth probing after an edit.
 bool is_same_problem(const StoredProblem& stored, const Problem& problem) {
-  return stored.recipe == problem.recipe->id && stored.device == problem.device.name &&
-         stored.backend == name_of(problem.device.id.backend) &&
+  return stored.is_of(*problem.recipe, problem.device) &&
          std::ranges::is_permutation(stored.shape, problem.shape);
 }
 

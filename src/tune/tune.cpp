@@ -21,7 +21,7 @@ Digest digest_of_limits(const TuneOptions& options) {
       .digest();
 }
 
-class Tuner {
+class Tuner : public Pinned {
  public:
   Tuner(Workshop& workshop, Problem problem, Store& store, TuneOptions& options)
       : workshop_(workshop),
@@ -40,6 +40,11 @@ class Tuner {
         ledger_(store, record_, default_point_, digest_of_limits(options)),
         runner_(workshop, problem_.device, oracle_, {.cache = cache_, .timeout = options.timeout}) {
   }
+
+  ~Tuner() override { workshop_.supervisor().set_lookout(nullptr); }
+
+  // Then a helper may be in the middle of a request.
+  bool was_cut_short() const { return was_cut_short_; }
 
   TuneResult run() {
     start();
@@ -75,6 +80,7 @@ class Tuner {
     stop_.initialize(space_.capped_size());
     SearchOptions search{
         .strategy = options_.strategy, .seed = options_.seed, .trials = stop_.trials_left()};
+    if (options_.weight) store_.set_weight(ledger_.problem_id(), *options_.weight);
     ledger_.find_reusable(problem_, space_, drafter_);
     if (options_.starts_warm && search.strategy == "model") {
       search.history = find_history(store_, record_, ledger_.problem_id());
@@ -92,7 +98,7 @@ class Tuner {
       options_.on_note(formatted("Starting warm from {} of other shapes, devices or sources",
                                  counted(guiding_trials_, "trial")));
     }
-    workshop_.supervisor().on_wake([this] { keep_watch(); });
+    workshop_.supervisor().set_lookout([this] { keep_watch(); });
   }
 
   // Gives the reason that it ended.
@@ -185,7 +191,8 @@ class Tuner {
   }
 
   void keep_watch() {
-    if (is_out_of_time()) throw OutOfTime();
+    was_cut_short_ = is_out_of_time();
+    if (was_cut_short_) throw OutOfTime();
     if (since_progress_.elapsed() < Seconds(0.1)) return;
     since_progress_ = {};
     const Tally& tally = ledger_.tally();
@@ -205,6 +212,7 @@ class Tuner {
   }
 
   void describe(TuneResult& result) {
+    result.dimensions = options_.selection.dimensions;
     result.problem = problem_;
     result.record = record_;
     result.problem_id = ledger_.problem_id();
@@ -227,7 +235,7 @@ class Tuner {
     }
     std::ranges::stable_sort(result.ranking, {}, &Trial::time);
     if (!result.ranking.empty()) ledger_.record_winner(result.ranking.front());
-    spent_.compiles = workshop_.compilers().counts();
+    spent_.compiles = workshop_.compilers().take_counts();
     result.spent = spent_;
   }
 
@@ -251,6 +259,7 @@ class Tuner {
   std::size_t guiding_trials_ = 0;
   std::vector<Trial> finalists_;
   std::optional<std::string> activity_;
+  bool was_cut_short_ = false;
   Seconds longest_trial_{};
   TimeSpent spent_;
   Stopwatch since_start_;
@@ -269,14 +278,24 @@ Trial TuneResult::load_trial(Store& store, std::size_t place) const {
   return trial;
 }
 
-TuneResult tune(const Recipe& recipe, Store& store, TuneOptions options) {
-  const Stopwatch stopwatch;
+Tuning::Tuning(const Recipe& recipe, Store& store, const Selection& selection,
+               const CompileOptions& compile)
+    : recipe_(&recipe), store_(&store), workshop_(std::in_place, compile),
+      device_(choose_device(*workshop_, recipe, selection)) {}
+
+Problem Tuning::problem_for(const Selection& selection) const {
+  Problem problem = make_problem(*recipe_, selection, device_);
+  make_workload(problem);
+  return problem;
+}
+
+TuneResult Tuning::run(TuneOptions options) {
   if (!options.stop) options.stop = stop_when_any({});
-  Workshop workshop(options.compile);
-  const DeviceInfo device = choose_device(workshop, recipe, options.selection);
-  TuneResult result =
-      Tuner(workshop, make_problem(recipe, options.selection, device), store, options).run();
-  result.spent.total = stopwatch.elapsed();
+  if (std::exchange(is_workshop_spoiled_, true)) workshop_.emplace(options.compile);
+  Tuner tuner(*workshop_, problem_for(options.selection), *store_, options);
+  TuneResult result = tuner.run();
+  is_workshop_spoiled_ = tuner.was_cut_short();
+  result.spent.total = std::exchange(since_last_run_, {}).elapsed();
   return result;
 }
 

@@ -18,6 +18,7 @@ struct Progress {
 
 struct TuneOptions {
   Selection selection{};
+  std::optional<double> weight{};  // Of this shape in a bundle. By default, what it was, or 1.
   std::string strategy = default_strategy;
   std::uint64_t seed = 0;
   bool starts_warm = true;  // From the store's trials of related problems.
@@ -40,6 +41,7 @@ struct TimeSpent {
 };
 
 struct TuneResult {
+  std::vector<Assignment> dimensions{};  // As they were selected.
   Problem problem{};
   ProblemRecord record{};
   std::int64_t problem_id = 0;
@@ -63,7 +65,25 @@ struct TuneResult {
   Trial load_trial(Store& store, std::size_t place) const;
 };
 
-// The calling program must start with `serve_if_helper`. The result refers to the recipe.
-TuneResult tune(const Recipe& recipe, Store& store, TuneOptions options);
+// A recipe on one device. Its shapes share the compilers, the worker and the binaries. The calling
+// program must start with `serve_if_helper`.
+class Tuning {
+ public:
+  // Borrows the recipe and the store. The selection picks the device.
+  Tuning(const Recipe& recipe, Store& store, const Selection& selection, const CompileOptions& compile);
+
+  // Throws an InputError if the shape is not valid.
+  Problem problem_for(const Selection& selection) const;
+  // The result refers to the recipe.
+  TuneResult run(TuneOptions options);
+
+ private:
+  const Recipe* recipe_;
+  Store* store_;
+  Stopwatch since_last_run_;
+  std::optional<Workshop> workshop_;
+  bool is_workshop_spoiled_ = false;
+  DeviceInfo device_;
+};
 
 }  // namespace burnish

@@ -30,7 +30,7 @@ class CompilePool : public Pinned {
   CompilePool(Supervisor& supervisor, const CompileOptions& options);
 
   std::size_t jobs() const { return slots_.size(); }
-  const CompileCounts& counts() const { return counts_; }
+  CompileCounts take_counts() { return std::exchange(counts_, {}); }  // Since the last call.
 
   // Call it before submitting anything. Throws a SystemError if the device has no compiler.
   Toolchain toolchain(const DeviceInfo& device);

@@ -19,6 +19,7 @@ void Supervisor::wait() {
   }
   if (since_inspection_.elapsed() >= Watchdog::interval) enforce_limits();
   for (const auto& listener : listeners_) listener();
+  if (lookout_) lookout_();
 }
 
 void Supervisor::enforce_limits() {

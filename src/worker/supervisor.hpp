@@ -14,8 +14,10 @@ class Supervisor {
   // Returns when a helper has answered, a signal has come, or a few hundredths of a second passed.
   void wait();
 
-  // Called at the end of every wait. It may throw, to abandon whatever was being waited for.
+  // Called at the end of every wait.
   void on_wake(std::function<void()> listener) { listeners_.push_back(std::move(listener)); }
+  // Called after those, until it is replaced. It may throw, to abandon what was being waited for.
+  void set_lookout(std::function<void()> lookout) { lookout_ = std::move(lookout); }
 
  private:
   friend class Helper;
@@ -24,6 +26,7 @@ class Supervisor {
   Janitor janitor_;
   std::vector<Helper*> helpers_;
   std::vector<std::function<void()>> listeners_;
+  std::function<void()> lookout_;
   Stopwatch since_inspection_;
 };
 

@@ -1,0 +1,157 @@
+#include "bundle/describe.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "bundle/conditions.hpp"
+#include "core/format.hpp"
+#include "plan/resolve.hpp"
+#include "tune/build.hpp"
+
+namespace burnish::bundle {
+namespace {
+
+// A prepared stage has its geometry and its local memory fixed.
+void require_scalars_only_in_values(const Recipe& recipe, const StageSpec& stage) {
+  const auto uses_scalars = [&](const Expression& expression) {
+    return std::ranges::any_of(recipe.scalars, [&](const ScalarSpec& each) { return expression.mentions(each.name); });
+  };
+  std::vector<Expression> fixed;
+  for (const auto* sides : {&stage.grid, &stage.block, &stage.cluster}) fixed.insert(fixed.end(), sides->begin(), sides->end());
+  for (const auto* each : {&stage.shared_memory, &stage.threads, &stage.when}) {
+    if (*each) fixed.push_back(**each);
+  }
+  for (const ArgumentSpec& argument : stage.arguments) {
+    if (argument.kind == ArgumentSpec::Kind::local_memory) fixed.push_back(argument.expression);
+  }
+  const bool is_time_late = recipe.clock && uses_scalars(recipe.clock->dt);
+  for (const Expression& expression : fixed) {
+    if (uses_scalars(expression) || (is_time_late && expression.mentions("time"))) {
+      expression.fail("in a bundle this is fixed at prepare time, so it cannot depend on a scalar");
+    }
+  }
+}
+
+// What an application's calls depend on.
+std::string digest_of_operation(const Recipe& recipe, const runtime::BundledRecipe& described) {
+  Hasher hasher;
+  for (const auto& [name, alternatives] : recipe.choices) hasher.add(name, Value(alternatives).repr());
+  for (const Dimension& dimension : recipe.dimensions) {
+    hasher.add(dimension.name, recipe.is_derived(dimension) ? dimension.size.text() : "");
+  }
+  for (const ScalarSpec& scalar : recipe.scalars) hasher.add(scalar.name, scalar.value.text());
+  for (const Expression& requirement : described.requirements) hasher.add(requirement.text());
+  for (const Buffer& buffer : recipe.buffers) {
+    if (buffer.spec.access != Access::scratch) add_to(hasher, buffer.spec);
+  }
+  if (recipe.clock) add_to(hasher, *recipe.clock);
+  return hasher.digest().hex();
+}
+
+// The recipe's own figure, or else the size of the buffers that are always there.
+Expression bytes_moved(const Problem& problem) {
+  const Recipe& recipe = *problem.recipe;
+  if (recipe.bytes) return *recipe.bytes;
+  std::string text = "0";
+  for (const auto& [spec, contents] : recipe.buffers) {
+    if (spec.access == Access::scratch || spec.when) continue;
+    text += formatted(" + {}", size_of(resolve_buffer(spec, problem.scope())->type));
+    for (const Expression& size : spec.shape) text += formatted(" * ({})", size.text());
+  }
+  return {text, {.file = recipe.path.string()}};
+}
+
+runtime::Shape shape_of(const runtime::BundledRecipe& recipe, const Problem& problem) {
+  runtime::Shape shape;
+  for (const auto& [name, value] : problem.shape) {
+    if (shape.size() >= recipe.choices.size()) {
+      shape.push_back(value.integer());
+      continue;
+    }
+    const std::vector<Value>& alternatives = recipe.choices[shape.size()].alternatives;
+    shape.push_back(std::ranges::find(alternatives, value) - alternatives.begin());
+  }
+  return shape;
+}
+
+std::vector<runtime::DeviceRates> stated_rates_of(const Configuration& configuration) {
+  const Scope scope(nullptr, configuration.parameters);
+  const auto rate = [&](const std::optional<Expression>& stated) {
+    const auto number = static_cast<double>(stated ? stated->number(scope) : 0);
+    if (stated && !(number > 0 && std::isfinite(number))) stated->fail("a rate must be above zero");
+    return number;
+  };
+  std::vector<runtime::DeviceRates> all;
+  for (const auto& [device, macs, prepare, merge] : configuration.kernel->stated_rates) {
+    all.push_back({.device = device,
+                   .rates = {.kernel_macs_cycle = rate(macs), .prepare_bytes_cycle = rate(prepare), .merge_bytes_cycle = rate(merge)}});
+  }
+  return all;
+}
+
+runtime::BundledEntry describe_entry(const Nominee& nominee, Program program, std::span<const Site> sites) {
+  const Kernel& kernel = *nominee.configuration.kernel;
+  const Problem& home = sites[nominee.home].problem;
+  runtime::BundledEntry entry{.kernel = kernel.name,
+                              .program = std::move(program),
+                              .checked_for = offered_for(nominee, sites),
+                              .alignment = nominee.alignment,
+                              .cost = kernel.cost,
+                              .stated_rates = stated_rates_of(nominee.configuration)};
+  entry.constraints = constraints_on(nominee, entry.program, home);
+  for (const auto& binary : entry.program.binaries) {
+    entry.code.push_back({.native = binary->code, .portable = binary->portable});
+  }
+  runtime::Timing once;
+  std::int64_t threads = 0;
+  for (std::size_t site = 0; site < sites.size(); ++site) {
+    const bool is_offered = nominee.serves(site) && (!nominee.restriction || sites[site].is_tuned());
+    const Times times = is_offered ? nominee.times.at(site) : Times();
+    entry.launch.seconds.push_back(times.launch.count());
+    once.seconds.push_back(times.once.count());
+    threads = std::max(threads, times.threads);
+  }
+  if (std::ranges::max(once.seconds) > 0) entry.once = std::move(once);
+  entry.rates.units = entry.rates.slots = static_cast<double>(threads > 0 ? threads : home.device.cores);
+  return entry;
+}
+
+}  // namespace
+
+runtime::BundledRecipe describe_recipe(const Recipe& recipe) {
+  for (const Kernel& kernel : recipe.kernels) {
+    for (const Stage& stage : kernel.stages) require_scalars_only_in_values(recipe, stage.spec);
+  }
+  runtime::BundledRecipe described{.id = recipe.id, .requirements = requirements_of(recipe)};
+  for (const auto& [name, alternatives] : recipe.choices) described.choices.push_back({.name = name, .alternatives = alternatives});
+  for (const Dimension& each : recipe.dimensions) described.dimensions.push_back({.name = each.name, .value = each.size});
+  for (const ScalarSpec& each : recipe.scalars) described.scalars.push_back({.name = each.name, .value = each.value});
+  described.operation_digest = digest_of_operation(recipe, described);
+  return described;
+}
+
+runtime::BundledTarget describe_target(Workshop& workshop, const runtime::BundledRecipe& recipe,
+                                       std::span<const Site> sites, std::span<Nominee* const> chosen) {
+  const Problem& first = sites.front().problem;
+  runtime::BundledTarget target{.device = first.device, .bytes = bytes_moved(first)};
+  for (const Site& site : sites) target.shapes.push_back({.shape = shape_of(recipe, site.problem), .is_tuned = site.is_tuned()});
+
+  std::set<Digest> sources;
+  for (const Nominee* nominee : chosen) {
+    const Draft draft = workshop.drafter_for(sites[nominee->home].problem, first.device).draft_to_ship(nominee->configuration);
+    for (const SourceTree* tree : draft.sources) sources.insert(tree->digest());
+    const Build build(nominee->configuration.kernel->name, draft, workshop.compilers());
+    while (!build.is_ready()) workshop.supervisor().wait();
+    Program program = build.program();
+    if (std::ranges::count(program.binaries, nullptr) > 0) {
+      throw SystemError(formatted("{} no longer compiles", nominee->name()));
+    }
+    target.entries.push_back(describe_entry(*nominee, std::move(program), sites));
+  }
+  target.recipe_digest = Hasher()
+          .add(with_plain_line_ends(without_mark(read_recipe_text(first.recipe->path))), std::vector(sources.begin(), sources.end()))
+          .digest().hex();
+  return target;
+}
+
+}  // namespace burnish::bundle

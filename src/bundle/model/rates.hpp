@@ -1,0 +1,16 @@
+// Finds the rates at which the formula best gives measured times.
+#pragma once
+
+#include "runtime/cost_model.hpp"
+
+namespace burnish::bundle {
+
+struct WorkDone {
+  runtime::Work work{};
+  double cycles = 0;
+};
+
+// By least squares on the logarithm of the time. A term that does not help gets no rate.
+runtime::Rates fit_rates(std::span<const WorkDone> samples, double units);
+
+}  // namespace burnish::bundle

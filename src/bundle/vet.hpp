@@ -1,0 +1,32 @@
+// Checks nominees as they would ship, and notes in each where it may be offered.
+#pragma once
+
+#include "bundle/nominee.hpp"
+#include "probe/testbed.hpp"
+
+namespace burnish::bundle {
+
+class Vetter {
+ public:
+  // Borrows the workshop and the sites. With `trusts_default`, that stands in for a reference.
+  Vetter(Workshop& workshop, std::span<const Site> tuned, std::optional<Seconds> timeout,
+         bool trusts_default);
+
+  // A few small ragged shapes, which catch most of what is wrong for little.
+  void screen(Nominee& nominee);
+  // All the ragged shapes and tuned sites, at the least alignment and with other numbers of cores.
+  void vet(std::span<Nominee* const> nominees, const std::function<void(const std::string&)>& on_progress);
+
+ private:
+  enum class Depth : std::uint8_t { quick, full };
+
+  void try_ragged_shapes(Nominee& nominee, Depth depth);
+  void try_tuned_site(std::size_t site, std::span<Nominee* const> nominees);
+  void adopt_scale(std::size_t site);
+
+  probe::Lab lab_;
+  std::span<const Site> tuned_;
+  std::map<std::size_t, std::map<std::string, double>> rounding_noise_;  // By site.
+};
+
+}  // namespace burnish::bundle
