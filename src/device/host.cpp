@@ -38,6 +38,35 @@ std::int64_t usable_memory() {
   return control_group_file("memory.max") >> limit ? std::min(installed, limit) : installed;
 }
 
+bool spread_threads() {
+  constexpr std::size_t core_field = 36;  // Of those after the name, in proc_pid_stat(5).
+  std::set<int> taken{::sched_getcpu()};
+  std::vector<pid_t> crowded;
+  std::error_code error;
+  for (const auto& task : std::filesystem::directory_iterator("/proc/self/task", error)) {
+    const pid_t thread = std::stoi(task.path().filename().string());
+    if (thread == ::gettid()) continue;
+    const std::string stat = try_read_file(task.path() / "stat", 1024).value_or("");
+    const std::vector<std::string> fields = split(stat.substr(stat.rfind(')') + 1), ' ');
+    const bool is_running = fields.size() > core_field && fields.front() == "R";
+    if (is_running && !taken.insert(std::stoi(fields[core_field])).second) crowded.push_back(thread);
+  }
+  bool has_moved = false;
+  for (const pid_t thread : crowded) {
+    cpu_set_t allowed;
+    if (::sched_getaffinity(thread, sizeof allowed, &allowed) != 0) continue;
+    for (int core = 0; core < CPU_SETSIZE; ++core) {
+      if (!CPU_ISSET(core, &allowed) || !taken.insert(core).second) continue;
+      cpu_set_t only{};
+      CPU_SET(core, &only);
+      has_moved = ::sched_setaffinity(thread, sizeof only, &only) == 0 || has_moved;
+      ::sched_setaffinity(thread, sizeof allowed, &allowed);
+      break;
+    }
+  }
+  return has_moved;
+}
+
 Footprint read_footprint() {
   const std::string status = try_read_file("/proc/self/status", 8192).value_or("");
   const auto field = [&](std::string_view key) {

@@ -20,6 +20,11 @@ struct Footprint {  // This process's.
 };
 Footprint read_footprint();
 
+// Moves this process's running threads apart if they share a core while another is free, and says
+// whether it did. Linux can leave new threads together for tens of milliseconds, during which each
+// barrier costs a time slice.
+bool spread_threads();
+
 constexpr std::size_t allocation_alignment = 4096;
 
 // Which end of an allocation touches an unmapped page.

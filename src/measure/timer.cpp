@@ -58,8 +58,9 @@ Samples Timer::sample(LoadedCandidate& candidate, const SamplingPlan& plan, Seco
 // So that no run can skip its work on finding the answer already there.
 Samples Timer::sample_from_poison(LoadedCandidate& candidate, const SamplingPlan& plan,
                                   Seconds checked_run) {
-  if (plan.warms_up) run(candidate, Outputs::poisoned);
   Samples samples;
+  const Seconds first = run_first(candidate);
+  if (!plan.warms_up) samples.add(first);
   while (!has_enough_samples(samples, plan, checked_run)) {
     samples.add(run(candidate, Outputs::poisoned));
   }
@@ -73,12 +74,11 @@ Samples Timer::sample_in_cache(LoadedCandidate& candidate, const SamplingPlan& p
   constexpr Seconds shortest_sample{10e-6};  // For the host's clock; shorter calls are batched.
   const bool may_batch =
       rig_->device().info().id.backend == Backend::cpu && !rig_->has_in_place_buffers();
-  const Seconds first = run(candidate, Outputs::poisoned);
+  const Seconds first = run_first(candidate);
   Samples samples;
   int repeats = 1;
   Seconds time = first;
-  // New threads can take a scheduler's tick or two to spread over the cores.
-  for (const Stopwatch warming; plan.warms_up && warming.elapsed() < Milliseconds(12);) {
+  for (const Stopwatch warming; plan.warms_up && warming.elapsed() < Milliseconds(2);) {
     time = run(candidate, Outputs::as_left);
   }
   for (;; time = run(candidate, Outputs::as_left, repeats)) {
@@ -121,6 +121,12 @@ Samples Timer::sample_with_transfers(LoadedCandidate& candidate, const SamplingP
     samples.add(stopwatch.elapsed());
   }
   return samples;
+}
+
+// It may start threads, and a run in which those crowd one core does not count.
+Seconds Timer::run_first(LoadedCandidate& candidate) {
+  const Seconds time = run(candidate, Outputs::poisoned);
+  return rig_->device().info().is_host && spread_threads() ? run(candidate, Outputs::poisoned) : time;
 }
 
 Seconds Timer::run(LoadedCandidate& candidate, Outputs outputs, int repeats) {

@@ -26,6 +26,7 @@ class Timer {
   enum class Outputs : std::uint8_t { poisoned, as_left };
 
   Seconds run(LoadedCandidate& candidate, Outputs outputs, int repeats = 1);
+  Seconds run_first(LoadedCandidate& candidate);
   Samples sample_in_cache(LoadedCandidate& candidate, const SamplingPlan& plan,
                           Seconds checked_run);
   Samples sample_from_poison(LoadedCandidate& candidate, const SamplingPlan& plan,

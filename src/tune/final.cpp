@@ -35,8 +35,9 @@ class Final {
   // Each round starts one place later, so that nobody always follows the same rival.
   bool run_round() {
     for (const std::size_t slot : order_) {
-      const Measurement timed = runner_->time(
-          {.slot = slot, .plan = {.exact_count = samples_per_round(finalists_[slot])}});
+      // A rival has had the caches and the threads since this one's last turn.
+      const std::size_t count = samples_per_round(finalists_[slot]);
+      const Measurement timed = runner_->time({.slot = slot, .plan = {.exact_count = count, .warms_up = count > 1}});
       if (!accept(slot, timed.verdict)) return false;
       samples_[slot].add(timed.samples);
       finalists_[slot].disturbance.add(timed.disturbance);
