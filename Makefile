@@ -6,7 +6,7 @@
 # The distribution's own, since that is where its pytest is installed.
 PYTHON ?= /usr/bin/python3
 
-.PHONY: all demo test test-gpu test-programs lint format clean
+.PHONY: all demo test test-gpu test-programs bench-programs lint format clean
 
 all:
 	@scripts/install-packages build
@@ -29,6 +29,9 @@ test: test-programs
 test-gpu: test-programs
 	BURNISH_REQUIRE_GPU=1 build/bin/unit_tests --gtest_brief=1 --gtest_filter='*gpu'
 	BURNISH_REQUIRE_GPU=1 $(PYTHON) -m pytest -q -k gpu
+
+bench-programs: test-programs
+	cmake --build --preset release --target time_entries time_calls
 
 lint:
 	@scripts/install-packages build test

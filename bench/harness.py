@@ -78,6 +78,13 @@ def run_json(*arguments: object) -> dict[str, Any]:
     return result
 
 
+def run_program(name: str, job: dict[str, Any]) -> Any:  # noqa: ANN401
+    """One of those in runtime/, which `make bench-programs` builds."""
+    program = Path(BURNISH).with_name(name)
+    output = subprocess.check_output([program], input=json.dumps(job), text=True)
+    return json.loads(output)
+
+
 def cuda_launch(parameters: Parameters, shape: Shape) -> tuple[int, int]:
     """The blocks and the shared bytes that the example's recipe gives its CUDA kernel."""
     tile_width = parameters["BLOCK_X"] * parameters["COLUMNS"]

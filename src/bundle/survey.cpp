@@ -73,7 +73,8 @@ void Surveyor::survey(const Site& site, std::size_t number, std::span<Nominee* c
     const std::string message = row.at("message");
     Nominee& nominee = *entrants[at];
     nominee.times.erase(number);
-    was_disturbed_ = was_disturbed_ || row.at("disturbed").get<bool>();
+    ++rows_;
+    if (row.at("disturbed").get<bool>()) ++disturbed_rows_;
     if (outcome == name_of(Outcome::ok)) {
       constexpr Seconds shortest{1e-9};  // The model takes logarithms.
       nominee.times[number] = {

@@ -19,7 +19,7 @@ class Surveyor {
   // The first that was seen for this device, since some report a clock that drifts.
   std::int64_t nominal_clock_hz(const DeviceInfo& device);
 
-  bool was_disturbed() const { return was_disturbed_; }
+  bool was_often_disturbed() const { return 10 * disturbed_rows_ > rows_; }
 
  private:
   Digest digest_of_heat(const Site& site, std::span<Nominee* const> entrants);
@@ -30,7 +30,8 @@ class Surveyor {
   std::optional<Seconds> timeout_;
   bool remeasures_;
   std::set<Digest> measured_;  // In this run.
-  bool was_disturbed_ = false;
+  std::size_t rows_ = 0;
+  std::size_t disturbed_rows_ = 0;
 };
 
 }  // namespace burnish::bundle

@@ -54,8 +54,8 @@ class Election {
         report.notes.push_back(formatted("{} is left out: {}", nominee->name(), *nominee->restriction));
       }
     }
-    if (surveyor_.was_disturbed()) {
-      report.notes.emplace_back("the device was throttled or shared during some timings; --remeasure takes them again");
+    if (surveyor_.was_often_disturbed()) {
+      report.notes.emplace_back("the device was throttled or shared during many timings; --remeasure takes them again");
     }
   }
 
