@@ -18,6 +18,7 @@ import numpy as np
 from harness import ROOT, run_json, run_program
 
 TUNED = 24
+PASSES = 3  # Over all the shapes. An entry's time is the least of its medians.
 SEED = 20270104  # Of the shapes that are tried. Fixed before the first run, and not for development.
 
 Sizes = dict[str, int]
@@ -80,12 +81,17 @@ def measure(name: str, arguments: argparse.Namespace, folder: Path) -> dict[str,
     made = run_json("bundle", *common, "-o", bundle)
     run_json("bundle", *common, "-o", bare, "--calibrate=0")
     tried = load.tried_shapes(arguments.shapes, arguments.seed)
+    passes = [rank(bundle, tried, times=True) for _ in range(PASSES)]
+    for place, there in enumerate(passes[0]):
+        for at, candidate in enumerate(there):
+            candidate["passes"] = [each[place][at]["seconds"] for each in passes]
+            candidate["seconds"] = min(candidate["passes"])
     return {
         "made": made,
         "tuned": tuned,
         "tried": tried,
         "at_tuned": rank(bundle, tuned, times=False),
-        "at_tried": rank(bundle, tried, times=True),
+        "at_tried": passes[0],
         "uncalibrated": rank(bare, tried, times=False),
     }
 
@@ -149,8 +155,8 @@ def report(name: str, run: dict[str, Any]) -> None:
         "Plain three-term model": three_term_picks(run),
     }.items():
         show(method, picks, lambda candidate: candidate["seconds"])
-    by_half = [fastest(there, lambda c: c["halves"][0]) for there in run["at_tried"]]
-    show("Noise: one half judged by the other", by_half, lambda candidate: candidate["halves"][1])
+    by_first = [fastest(there, lambda c: c["passes"][0]) for there in run["at_tried"]]
+    show("Noise: one pass judged by others", by_first, lambda c: min(c["passes"][1:]))
 
 
 def main() -> None:

@@ -67,9 +67,8 @@ Json usable_candidates(const Bundle& bundle, const burnish_request& request) {
   return all;
 }
 
-// Odd and even rounds are kept apart, so that the noise can be told.
 void time_candidates(const Bundle& bundle, burnish_request request, Device& device, Clock& clock, Json& candidates) {
-  constexpr std::size_t rounds = 12;
+  constexpr std::size_t rounds = 4;
   std::vector<Stage> stages;
   for (const Json& candidate : candidates) {
     request.pin = candidate["name"].get_ref<const std::string&>().c_str();
@@ -86,7 +85,7 @@ void time_candidates(const Bundle& bundle, burnish_request request, Device& devi
   }
   const std::vector<double> scalars(signature.scalar_count, 1);
 
-  std::vector<std::array<std::vector<double>, 2>> samples(stages.size());
+  std::vector<std::vector<double>> samples(stages.size());
   for (std::size_t round = 0; round < rounds; ++round) {
     for (std::size_t turn = 0; turn < stages.size(); ++turn) {
       const std::size_t at = (round + turn) % stages.size();
@@ -95,15 +94,12 @@ void time_candidates(const Bundle& bundle, burnish_request request, Device& devi
           throw std::runtime_error("a launch failed");
         }
       };
-      std::ranges::copy(clock.take_turn(launch), std::back_inserter(samples[at].at(round % 2)));
+      std::ranges::copy(clock.take_turn(launch), std::back_inserter(samples[at]));
     }
   }
   for (std::size_t at = 0; at < stages.size(); ++at) {
-    auto& [even, odd] = samples[at];
-    candidates[at]["halves"] = {median_of(even), median_of(odd)};
-    even.insert(even.end(), odd.begin(), odd.end());
-    candidates[at]["seconds"] = median_of(even);
-  }
+    candidates[at]["seconds"] = median_of(samples[at]);
+}
 }
 
 Json run(const Json& job) {

@@ -10,7 +10,6 @@ using Index = std::ptrdiff_t;
 using Vector = float __attribute__((vector_size(LANES * sizeof(float))));
 
 constexpr Index panel_width = Index{LANES} * VECTORS;
-constexpr Index task_height = Index{8} * ROWS;
 
 // Rows past the last repeat it, and are not stored.
 void multiply_tile(float* c, const float* a, const float* panel, float alpha, Index rows,
@@ -57,11 +56,9 @@ extern "C" void pack(float* panels, const float* b, Index n, Index k) {
 extern "C" void multiply(float* c, const float* a, const float* panels, float alpha, Index m,
                          Index n, Index k) {
 #pragma omp parallel for collapse(2) schedule(static)
-  for (Index top = 0; top < m; top += task_height) {
-    for (Index left = 0; left < n; left += panel_width) {
-      for (Index row = top; row < std::min(top + task_height, m); row += ROWS) {
-        multiply_tile(c + row * n + left, a + row * k, panels + left * k, alpha, m - row, n - left, n, k);
-      }
+  for (Index left = 0; left < n; left += panel_width) {
+    for (Index top = 0; top < m; top += ROWS) {
+      multiply_tile(c + top * n + left, a + top * k, panels + left * k, alpha, m - top, n - left, n, k);
     }
   }
 }

@@ -93,10 +93,9 @@ Measurement Bench::check(std::size_t slot, const Candidate& candidate, const Dea
 Measurement Bench::time(std::size_t slot, const SamplingPlan& plan, bool inspects) {
   return attempt(slot, [&](Slot& loaded, Measurement& measurement) {
     LoadedCandidate& candidate = *loaded.candidate;
-    if (!monitor_) monitor_ = make_monitor(rig_.device().info());
-    monitor_->start();
+    
     measurement.samples = timer_.sample(candidate, plan, loaded.checked_run);
-    measurement.disturbance = monitor_->finish();
+    measurement.disturbance = timer_.disturbance();
     if (plan.times_preparation) measurement.prepare_time = candidate.time_preparation();
     loaded.awaits_inspection = true;
     if (inspects) measurement.verdict = inspect_timed_runs(loaded);

@@ -60,7 +60,6 @@ class Bench : public Pinned {
   Pulse pulse_;
   Rig rig_;
   Inspector inspector_;
-  std::unique_ptr<Monitor> monitor_;
   Timer timer_;
   Footprint clean_footprint_;
   std::vector<GuardedBuffer> spare_scratch_;

@@ -40,6 +40,8 @@ Timer::Timer(Rig& rig, std::span<const Expectation> expectations, CacheState cac
 }
 
 Samples Timer::sample(LoadedCandidate& candidate, const SamplingPlan& plan, Seconds checked_run) {
+  if (!monitor_) monitor_ = make_monitor(rig_->device().info());
+  monitor_->start();
   if (plan.includes_transfers) return sample_with_transfers(candidate, plan);
   const bool is_host = rig_->device().info().is_host;
   if (!is_host && (!since_last_use_ || since_last_use_->elapsed() > Seconds(1))) {
@@ -126,7 +128,9 @@ Samples Timer::sample_with_transfers(LoadedCandidate& candidate, const SamplingP
 // It may start threads, and a run in which those crowd one core does not count.
 Seconds Timer::run_first(LoadedCandidate& candidate) {
   const Seconds time = run(candidate, Outputs::poisoned);
-  return rig_->device().info().is_host && spread_threads() ? run(candidate, Outputs::poisoned) : time;
+  if (!rig_->device().info().is_host || !spread_threads()) return time;
+  monitor_->start();  // They waited for each other, and not for another program.
+  return run(candidate, Outputs::poisoned);
 }
 
 Seconds Timer::run(LoadedCandidate& candidate, Outputs outputs, int repeats) {

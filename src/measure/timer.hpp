@@ -22,6 +22,8 @@ class Timer {
   // The outputs start from high poison, and are left as the last run wrote them.
   Samples sample(LoadedCandidate& candidate, const SamplingPlan& plan, Seconds checked_run);
 
+  Disturbance disturbance() { return monitor_->finish(); }  // Since those began.
+
  private:
   enum class Outputs : std::uint8_t { poisoned, as_left };
 
@@ -40,6 +42,7 @@ class Timer {
   std::unique_ptr<Memory> eviction_memory_;
   Span eviction_span_;
   std::unique_ptr<Module> evictor_;
+  std::unique_ptr<Monitor> monitor_;
   std::vector<std::byte> staging_;
   std::optional<Stopwatch> since_last_use_;
 };
