@@ -47,6 +47,12 @@ add_executable(burnish cli/main.cpp)
 target_link_libraries(burnish PRIVATE burnish_cli)
 target_compile_definitions(burnish PRIVATE BURNISH_VERSION="${PROJECT_VERSION}")
 
+# The runtime must be small, and most of it runs once for a stage.
+set_source_files_properties(core/format.cpp runtime/decode.cpp plan/resolve.cpp
+  runtime/fitness.cpp runtime/bundle_file.cpp plan/resolve_sizes.cpp
+  device/opencl/api.cpp device/opencl/opencl_device.cpp expr/parse.cpp expr/lexer.cpp
+  PROPERTIES COMPILE_OPTIONS -Os SKIP_PRECOMPILE_HEADERS ON SKIP_UNITY_BUILD_INCLUSION ON)
+
 # The loops that fill and compare whole buffers need the vectoriser.
 set_source_files_properties(core/element_type.cpp measure/compare.cpp
   PROPERTIES COMPILE_OPTIONS -O3 SKIP_PRECOMPILE_HEADERS ON SKIP_UNITY_BUILD_INCLUSION ON)

@@ -112,7 +112,7 @@ runtime::BundledEntry describe_entry(const Nominee& nominee, Program program, st
     threads = std::max(threads, times.threads);
   }
   if (std::ranges::max(once.seconds) > 0) entry.once = std::move(once);
-  entry.rates.units = entry.rates.slots = static_cast<double>(threads > 0 ? threads : home.device.cores);
+  entry.rates.units = static_cast<double>(threads > 0 ? threads : home.device.cores);
   return entry;
 }
 

@@ -116,7 +116,7 @@ class Encoder {
   Offset<stored::Rates> add(const runtime::DeviceRates& stated) {
     const runtime::Rates& rates = stated.rates;
     return stored::CreateRates(out_, add(stated.device), rates.kernel_macs_cycle, rates.prepare_bytes_cycle, rates.merge_bytes_cycle,
-                               rates.memory_bytes_cycle, rates.fixed_cycles, rates.units, rates.slots, rates.latency_share);
+                               rates.memory_bytes_cycle, rates.fixed_cycles, rates.units, rates.sharpness, rates.least_waves, rates.wave_share);
   }
 
   Offset<stored::Timing> add(const runtime::Timing& timing) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/format.hpp"
 #include "recipe/json.hpp"
 #include "study/heat.hpp"
 #include "tune/identity.hpp"
@@ -21,7 +22,22 @@ Problem pinned_to(const Configuration& configuration, Problem problem) {
 
 }  // namespace
 
-Digest Surveyor::digest_of_heat(const Site& site, std::span<Nominee* const> entrants) {
+struct Surveyor::Heat {
+  const Site* site = nullptr;
+  std::size_t number = 0;
+  std::vector<Nominee*> entrants{};
+  Digest digest{};
+  bool is_kept = false;
+  Json rows = Json::array();  // For each entrant, as the store has them.
+
+  bool is_disturbed() const {
+    return std::ranges::any_of(rows, [](const Json& row) { return row.at("disturbed").get<bool>(); });
+  }
+};
+
+Digest Surveyor::digest_of(const Heat& heat) {
+  const Site& site = *heat.site;
+  const std::vector<Nominee*>& entrants = heat.entrants;
   const Problem problem = pinned_to(entrants.front()->configuration, site.problem);
   const Space space(problem.kernels, problem.scope());
   const Workload workload = make_workload(problem);
@@ -34,56 +50,88 @@ Digest Surveyor::digest_of_heat(const Site& site, std::span<Nominee* const> entr
   return hasher.digest();
 }
 
-std::string Surveyor::run_heat(const Site& site, std::span<Nominee* const> entrants) {
-  const study::HeatOptions options{.is_for_a_bundle = true,
-                                   .time_for_a_row = Seconds(0.1),
-                                   .cache = site.cache,
+// The first pass checks. A later one may find a row quicker, since interference only adds time.
+void Surveyor::run_pass(Heat& heat) {
+  const bool is_first = heat.rows.empty();
+  const study::HeatOptions options{.checks = is_first,
+                                   .is_for_a_bundle = true,
+                                   .time_for_a_row = Seconds(0.03),
+                                   .cache = heat.site->cache,
                                    .timeout = timeout_};
   Picker picker(nullptr);
-  study::Heat heat(*workshop_, picker, options);
-  for (const Nominee* nominee : entrants) heat.enter({.problem = pinned_to(nominee->configuration, site.problem)});
-  Json rows = Json::array();
-  for (const study::Row& row : std::move(heat).run()) {
-    const Trial& trial = row.trial;
-    rows.push_back({{"outcome", name_of(trial.verdict.outcome)},
-                    {"message", trial.verdict.message},
-                    {"time_ms", row.is_timed() ? trial.time().count() : 0},
-                    {"prepare_ms", trial.prepare_time.value_or(Milliseconds(0)).count()},
-                    {"threads", row.threads.value_or(0)},
-                    {"disturbed", trial.disturbance.throttled || trial.disturbance.shared}});
+  study::Heat lanes(*workshop_, picker, options);
+  std::vector<std::size_t> places;
+  for (std::size_t at = 0; at < heat.entrants.size(); ++at) {
+    if (!is_first && heat.rows[at].at("outcome") != name_of(Outcome::ok)) continue;
+    lanes.enter({.problem = pinned_to(heat.entrants[at]->configuration, heat.site->problem)});
+    places.push_back(at);
   }
-  return dump(rows);
+  const std::vector<study::Row> rows = std::move(lanes).run();
+  for (std::size_t lane = 0; lane < rows.size(); ++lane) {
+    const study::Row& row = rows[lane];
+    const Trial& trial = row.trial;
+    Json& kept = heat.rows[places[lane]];
+    Json now{{"outcome", name_of(trial.verdict.outcome)},
+             {"message", trial.verdict.message},
+             {"time_ms", row.is_timed() ? trial.time().count() : 0},
+             {"prepare_ms", trial.prepare_time.value_or(Milliseconds(0)).count()},
+             {"threads", row.threads.value_or(0)},
+             {"disturbed", 2 * row.disturbed_samples > trial.samples.milliseconds.size()}};
+    for (const char* field : {"time_ms", "prepare_ms", "disturbed"}) {
+      if (!is_first) now[field] = std::min(now[field], kept[field]);
+    }
+    kept = std::move(now);
+  }
 }
 
-void Surveyor::survey(const Site& site, std::size_t number, std::span<Nominee* const> nominees) {
-  std::vector<Nominee*> entrants;
-  std::ranges::copy_if(nominees, std::back_inserter(entrants),
-                       [&](const Nominee* nominee) { return nominee->suits(site.problem); });
-  if (entrants.empty()) return;
-
-  const Digest digest = digest_of_heat(site, entrants);
-  const bool replaces = remeasures_ && measured_.insert(digest).second;
-  std::optional<std::string> kept = replaces ? std::nullopt : store_->survey(digest);
-  if (!kept) kept = store_->keep_survey(digest, run_heat(site, entrants), replaces);
-
-  const Json rows = Json::parse(*kept);
-  for (std::size_t at = 0; at < entrants.size(); ++at) {
-    const Json& row = rows.at(at);
-    const std::string outcome = row.at("outcome");
-    const std::string message = row.at("message");
-    Nominee& nominee = *entrants[at];
-    nominee.times.erase(number);
-    ++rows_;
-    if (row.at("disturbed").get<bool>()) ++disturbed_rows_;
-    if (outcome == name_of(Outcome::ok)) {
+void Surveyor::hand_out(const Heat& heat) {
+  // On the CPU such a time can be a thousand times too long, and the model can do without it.
+  const bool is_dropped = heat.is_disturbed() && !heat.site->is_tuned() && heat.site->problem.device.is_host;
+  was_disturbed_ = was_disturbed_ || heat.is_disturbed();
+  for (std::size_t at = 0; at < heat.entrants.size(); ++at) {
+    const Json& row = heat.rows.at(at);
+    Nominee& nominee = *heat.entrants[at];
+    nominee.times.erase(heat.number);
+    if (row.at("outcome") != name_of(Outcome::ok)) {
+      nominee.fail_at(heat.number, heat.site->problem, row.at("message").get<std::string>());
+    } else if (!is_dropped) {
       constexpr Seconds shortest{1e-9};  // The model takes logarithms.
-      nominee.times[number] = {
+      nominee.times[heat.number] = {
           .launch = std::max<Seconds>(Milliseconds(row.at("time_ms").get<double>()), shortest),
           .once = Milliseconds(row.at("prepare_ms").get<double>()),
           .threads = row.at("threads")};
-    } else {
-      nominee.fail_at(number, site.problem, message);
     }
+  }
+}
+
+void Surveyor::survey(std::span<const Site> sites, std::size_t first, std::span<Nominee* const> nominees,
+                      const std::function<void(const std::string&)>& on_progress) {
+  constexpr int usual_passes = 2;
+  constexpr int most_passes = 3;
+  std::vector<Heat> heats;
+  for (std::size_t at = first; at < sites.size(); ++at) {
+    Heat heat{.site = &sites[at], .number = at};
+    std::ranges::copy_if(nominees, std::back_inserter(heat.entrants),
+                         [&](const Nominee* nominee) { return nominee->suits(sites[at].problem); });
+    if (heat.entrants.empty()) continue;
+    heat.digest = digest_of(heat);
+    const std::optional<std::string> kept = store_->survey(heat.digest);
+    heat.is_kept = kept && (!remeasures_ || measured_.contains(heat.digest));
+    if (heat.is_kept) heat.rows = Json::parse(*kept);
+    heats.push_back(std::move(heat));
+  }
+  for (int pass = 0; pass < most_passes; ++pass) {
+    for (Heat& heat : heats) {
+      if (heat.is_kept || (pass >= usual_passes && !heat.is_disturbed())) continue;
+      on_progress(formatted("timing at {} shape {} of {}, pass {}", heat.site->is_tuned() ? "tuned" : "calibration",
+                            heat.number - first + 1, sites.size() - first, pass + 1));
+      run_pass(heat);
+    }
+  }
+  for (Heat& heat : heats) {
+    if (!heat.is_kept) heat.rows = Json::parse(store_->keep_survey(heat.digest, dump(heat.rows), remeasures_));
+    measured_.insert(heat.digest);
+    hand_out(heat);
   }
 }
 

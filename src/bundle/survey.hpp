@@ -1,4 +1,4 @@
-// Checks and times nominees at a site, taking turns. The store keeps the result, so that the same
+// Checks and times nominees at sites, taking turns. The store keeps the result, so that the same
 // store gives the same bundle.
 #pragma once
 
@@ -13,25 +13,28 @@ class Surveyor {
   Surveyor(Workshop& workshop, Store& store, std::optional<Seconds> timeout, bool remeasures)
       : workshop_(&workshop), store_(&store), timeout_(timeout), remeasures_(remeasures) {}
 
-  // Notes a time or a failure in each of those that suit the site, which is number `number`.
-  void survey(const Site& site, std::size_t number, std::span<Nominee* const> nominees);
+  // Notes a time or a failure in each nominee, for each of the sites from `first` on that it suits.
+  void survey(std::span<const Site> sites, std::size_t first, std::span<Nominee* const> nominees,
+              const std::function<void(const std::string&)>& on_progress);
 
   // The first that was seen for this device, since some report a clock that drifts.
   std::int64_t nominal_clock_hz(const DeviceInfo& device);
 
-  bool was_often_disturbed() const { return 10 * disturbed_rows_ > rows_; }
+  bool was_disturbed() const { return was_disturbed_; }  // In every pass, at some site.
 
  private:
-  Digest digest_of_heat(const Site& site, std::span<Nominee* const> entrants);
-  std::string run_heat(const Site& site, std::span<Nominee* const> entrants);
+  struct Heat;
+
+  Digest digest_of(const Heat& heat);
+  void run_pass(Heat& heat);
+  void hand_out(const Heat& heat);
 
   Workshop* workshop_;
   Store* store_;
   std::optional<Seconds> timeout_;
   bool remeasures_;
   std::set<Digest> measured_;  // In this run.
-  std::size_t rows_ = 0;
-  std::size_t disturbed_rows_ = 0;
+  bool was_disturbed_ = false;
 };
 
 }  // namespace burnish::bundle

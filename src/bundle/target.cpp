@@ -54,8 +54,8 @@ class Election {
         report.notes.push_back(formatted("{} is left out: {}", nominee->name(), *nominee->restriction));
       }
     }
-    if (surveyor_.was_often_disturbed()) {
-      report.notes.emplace_back("the device was throttled or shared during many timings; --remeasure takes them again");
+    if (surveyor_.was_disturbed()) {
+      report.notes.emplace_back("the device was throttled or shared during some timings; --remeasure takes them again");
     }
   }
 
@@ -73,15 +73,7 @@ class Election {
       all_.clear();
       for (Nominee& nominee : nominator_.nominees()) all_.push_back(&nominee);
       failures = failure_count();
-      survey(0, all_, "tuned");
-    }
-  }
-
-  void survey(std::size_t first, std::span<Nominee* const> nominees, std::string_view kind) {
-    const std::size_t end = first == 0 ? tuned_.size() : sites_.size();
-    for (std::size_t at = first; at < end; ++at) {
-      options_->on_progress(formatted("timing at {} shape {} of {}", kind, at - first + 1, end - first));
-      surveyor_.survey(sites_[at], at, nominees);
+      surveyor_.survey(tuned_, 0, all_, options_->on_progress);
     }
   }
 
@@ -155,7 +147,7 @@ class Election {
       const auto suits = [&](const Nominee* nominee) { return nominee->suits(site.problem); };
       if (std::ranges::any_of(general, suits)) sites_.push_back(std::move(site));
     }
-    survey(tuned_.size(), general, "calibration");
+    surveyor_.survey(sites_, tuned_.size(), general, options_->on_progress);
   }
 
   const TargetOptions* options_;

@@ -57,8 +57,9 @@ Json describe_as_json(const Rates& rates) {
   Json json;
   for (const auto& [name, member] : named_rates) json[name] = rates.*member > 0 ? Json(rates.*member) : Json();
   json["units"] = rates.units;
-  json["slots"] = rates.slots;
-  json["latency_share"] = rates.latency_share;
+  json["wave_share"] = rates.wave_share;
+  json["least_waves"] = rates.least_waves;
+  json["sharpness"] = rates.sharpness;
   return json;
 }
 

@@ -8,9 +8,13 @@ namespace burnish::runtime {
 
 double wave_factor(double parallel_work, const Rates& rates) {
   if (parallel_work <= 0) return 1;
-  const auto in_waves_of = [&](double size) { return std::ceil(parallel_work / size) * size; };
-  return std::lerp(in_waves_of(rates.units), in_waves_of(rates.slots), rates.latency_share) /
-         parallel_work;
+  const double shared = parallel_work / rates.units;
+  double waves = std::lerp(std::max(shared, 1.0), std::ceil(shared), rates.wave_share);
+  if (rates.least_waves > 0) {
+    const auto [less, more] = std::minmax({waves, rates.least_waves});
+    waves = more * std::pow(1 + std::pow(less / more, rates.sharpness), 1 / rates.sharpness);
+  }
+  return waves / shared;
 }
 
 double cycles_for(const Work& work, const Rates& rates) {

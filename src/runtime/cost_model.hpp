@@ -22,10 +22,11 @@ struct Rates {
   double merge_bytes_cycle = 0;
   double memory_bytes_cycle = 0;
   double fixed_cycles = 0;
-  double units = 1;  // Cores, or threads, that share the parallel work.
-  double slots = 1;  // How much of it they hold at once.
-  // Of the time, the part that a unit takes however few of its slots are filled.
-  double latency_share = 0;
+  double units = 1;  // Cores, or threads, that share the parallel work: one wave of it at a time.
+  double wave_share = 1;  // How much of a part-filled last wave's idle time is paid for.
+  // A GPU hides latency behind other work, so fewer waves than this take as long as so many.
+  double least_waves = 0;
+  double sharpness = 1;  // Of the bend there: 1 adds the two, and more tends to their maximum.
 };
 
 // What whole waves take, over what perfectly shared work would.

@@ -83,15 +83,14 @@ DeviceInfo decode_device(const stored::Device& device) {
 }
 
 Rates decode_rates(const stored::Rates& rates) {
-  require(rates.units() > 0 && rates.slots() > 0, "rates");
+  require(rates.units() > 0 && rates.sharpness() > 0, "rates");
   return {.kernel_macs_cycle = rates.kernel_macs_cycle(),
           .prepare_bytes_cycle = rates.prepare_bytes_cycle(),
           .merge_bytes_cycle = rates.merge_bytes_cycle(),
           .memory_bytes_cycle = rates.memory_bytes_cycle(),
           .fixed_cycles = rates.fixed_cycles(),
           .units = rates.units(),
-          .slots = rates.slots(),
-          .latency_share = rates.latency_share()};
+          .wave_share = rates.wave_share(), .least_waves = rates.least_waves(), .sharpness = rates.sharpness()};
 }
 
 Timing decode_timing(const stored::Timing& timing, const BundledTarget& target) {

@@ -85,7 +85,7 @@ Rates rates_on(const BundledEntry& entry, const DeviceInfo& made_on, const Devic
                            : cores;
   const double gain = units / rates.units;
   for (double* each : {&rates.kernel_macs_cycle, &rates.prepare_bytes_cycle,
-                       &rates.merge_bytes_cycle, &rates.units, &rates.slots}) {
+                       &rates.merge_bytes_cycle, &rates.units}) {
     *each *= gain;
   }
   return rates;
@@ -95,7 +95,7 @@ std::optional<Rates> stated_rates_on(const BundledEntry& entry, const DeviceInfo
   for (const auto& [name, stated] : entry.stated_rates) {
     if (device.name.find(name) == std::string::npos) continue;
     Rates rates = stated;
-    rates.units = rates.slots = static_cast<double>(device.cores);
+    rates.units = static_cast<double>(device.cores);
     return rates;
   }
   return std::nullopt;

@@ -1,12 +1,30 @@
 #include "runtime/late_scalars.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 
 #include "core/format.hpp"
 #include "plan/arguments.hpp"
 
 namespace burnish::runtime {
+
+namespace {
+
+// The usual types, in a fraction of the time that the general conversion takes.
+std::optional<Scalar> as_plain(const ParameterType& parameter, double number) {
+  using enum ElementType;
+  if (parameter.element == f64) return Scalar{.type = f64, .bits = std::bit_cast<std::uint64_t>(number)};
+  if (parameter.element == f32 && std::abs(number) <= std::numeric_limits<float>::max()) {
+    return Scalar{.type = f32, .bits = std::bit_cast<std::uint32_t>(static_cast<float>(number))};
+  }
+  if (parameter.element == i32 && std::abs(number) < 0x1p31 && static_cast<std::int32_t>(number) == number) {
+    return Scalar{.type = i32, .bits = static_cast<std::uint32_t>(static_cast<std::int32_t>(number))};
+  }
+  return std::nullopt;
+}
+
+}  // namespace
 
 LateScalars::LateScalars(const BundledRecipe& recipe, const Program& program, Scope shape,
                          std::span<const ArgumentOrigin> origins, const Executor& executor)
@@ -32,9 +50,11 @@ LateScalars::LateScalars(const BundledRecipe& recipe, const Program& program, Sc
   for (const ArgumentOrigin& origin : origins) {
     const Expression& expression = origin.spec->expression;
     if (!uses_scalars(expression) && !(is_time_late && expression.mentions("time"))) continue;
+    const auto alone = std::ranges::find(recipe.scalars, trimmed(expression.text()), &NamedDefault::name);
     arguments_.push_back({.origin = origin,
                           .bindings = expression.bind(scope_),
-                          .call = &executor.call_at(origin.step)});
+                          .call = &executor.call_at(origin.step),
+    .scalar = alone == recipe.scalars.end() ? std::nullopt : std::optional<std::size_t>(alone - recipe.scalars.begin())});
   }
 }
 
@@ -46,21 +66,33 @@ void LateScalars::apply(std::span<const double> scalars) {
                                joined(names), scalars.size()));
   }
   are_applied_ = false;
+  std::optional<Exact> dt;  // Once the variables are assigned.
+  for (const auto& [origin, bindings, call, scalar] : arguments_) {
+    if (const auto plain = scalar ? as_plain(*origin.parameter, scalars[*scalar]) : std::nullopt) {
+      call->set(origin.position, *plain);
+      continue;
+    }
+    if (!dt) {
+      assign_variables(scalars);
+      dt = program_->clock ? program_->clock->dt.number(dt_bindings_) : 0;
+    }
+    if (program_->clock) {
+      *step_ = Value(origin.tick);
+      *time_ = time_at(origin.tick, *dt);
+    }
+    call->set(origin.position, convert_argument(*origin.spec, *origin.parameter, bindings));
+  }
+  for (std::size_t at = 0; at < scalars.size(); ++at) applied_[at] = scalars[at];
+  are_applied_ = true;
+}
+
+void LateScalars::assign_variables(std::span<const double> scalars) {
   for (std::size_t at = 0; at < scalars.size(); ++at) {
-    const double scalar = applied_[at] = scalars[at];
+    const double scalar = scalars[at];
     const auto& [value, is_integer] = variables_[at];
     const bool is_whole = is_integer && std::abs(scalar) < 0x1p63 && std::trunc(scalar) == scalar;
     *value = is_whole ? Value(static_cast<std::int64_t>(scalar)) : Value(scalar);
   }
-  const Exact dt = program_->clock ? program_->clock->dt.number(dt_bindings_) : 0;
-  for (const auto& [origin, bindings, call] : arguments_) {
-    if (program_->clock) {
-      *step_ = Value(origin.tick);
-      *time_ = time_at(origin.tick, dt);
-    }
-    call->set(origin.position, convert_argument(*origin.spec, *origin.parameter, bindings));
-  }
-  are_applied_ = true;
 }
 
 }  // namespace burnish::runtime

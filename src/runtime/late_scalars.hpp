@@ -32,9 +32,11 @@ class LateScalars : public Pinned {
     ArgumentOrigin origin;
     Expression::Bindings bindings;
     Call* call;
+    std::optional<std::size_t> scalar;  // Which one, if it is just that.
   };
 
   void apply(std::span<const double> scalars);
+  void assign_variables(std::span<const double> scalars);
 
   const BundledRecipe* recipe_;
   const Program* program_;

@@ -27,6 +27,7 @@ struct Row {
   Trial trial{};
   Samples with_transfers{};
   bool is_stable = false;
+  std::size_t disturbed_samples = 0;
 
   ElementType precision = ElementType::f32;  // Of its arithmetic, to judge by its outputs.
   std::optional<double> flops{};

@@ -40,6 +40,7 @@ class ModelFitter {
   };
 
   Model fit(const std::function<bool(std::size_t shape)>& is_used) const {
+    const Latency latency = target_->device.is_host ? Latency::exposed : Latency::hidden_by_waves;
     Model model;
     std::vector<Residuals> residuals;
     for (std::size_t at = 0; at < samples_.size(); ++at) {
@@ -48,7 +49,7 @@ class ModelFitter {
       for (const auto& [shape, sample] : samples_[at]) {
         if (is_used(shape)) used.push_back(sample);
       }
-      model.rates.push_back(entry.cost && !used.empty() ? fit_rates(used, entry.rates.units) : entry.rates);
+      model.rates.push_back(entry.cost && !used.empty() ? fit_rates(used, entry.rates.units, latency) : entry.rates);
       residuals.push_back({.has_formula = entry.cost.has_value()});
       for (const auto& [shape, sample] : samples_[at]) {
         if (is_used(shape)) residuals.back().logs[shape] = std::log(entry.launch.seconds[shape] / by_formula(model, at, shape));
