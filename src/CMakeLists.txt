@@ -1,8 +1,8 @@
 # A layer includes only layers above it in this list.
 burnish_layer(core)
 burnish_layer(expr USES core)
-burnish_layer(device USES core)
-burnish_layer(plan USES device expr)
+burnish_layer(device SMALL USES core)
+burnish_layer(plan SMALL USES device expr)
 burnish_layer(runtime USES plan)
 burnish_layer(recipe USES plan)
 burnish_layer(space USES recipe)
@@ -47,10 +47,8 @@ add_executable(burnish cli/main.cpp)
 target_link_libraries(burnish PRIVATE burnish_cli)
 target_compile_definitions(burnish PRIVATE BURNISH_VERSION="${PROJECT_VERSION}")
 
-# The runtime must be small, and most of it runs once for a stage.
-set_source_files_properties(core/format.cpp runtime/decode.cpp plan/resolve.cpp
-  runtime/fitness.cpp runtime/bundle_file.cpp plan/resolve_sizes.cpp
-  device/opencl/api.cpp device/opencl/opencl_device.cpp expr/parse.cpp expr/lexer.cpp
+# Like the SMALL layers.
+set_source_files_properties(core/format.cpp expr/parse.cpp runtime/decode.cpp
   PROPERTIES COMPILE_OPTIONS -Os SKIP_PRECOMPILE_HEADERS ON SKIP_UNITY_BUILD_INCLUSION ON)
 
 # The loops that fill and compare whole buffers need the vectoriser.

@@ -52,7 +52,7 @@ std::vector<Expression> requirements_of(const Recipe& recipe) {
       requirements.emplace_back(formatted("{} {} {}{}", name, relation, operand, end), bound.where());
     };
     if (range) add(">=", range->low);
-    if (range) add("<=", range->high);
+    if (range && range->high.text() != "inf") add("<=", range->high);
     if (multiple) add("%", *multiple, " == 0");
   }
   return requirements;

@@ -5,6 +5,7 @@
 
 #include "bundle/conditions.hpp"
 #include "core/format.hpp"
+#include "device/opencl/api.hpp"
 #include "plan/resolve.hpp"
 #include "tune/build.hpp"
 
@@ -99,8 +100,10 @@ runtime::BundledEntry describe_entry(const Nominee& nominee, Program program, st
                               .cost = kernel.cost,
                               .stated_rates = stated_rates_of(nominee.configuration)};
   entry.constraints = constraints_on(nominee, entry.program, home);
+  // PoCL's binaries hold the names of temporary files, so no two are alike.
+  const bool keeps_native = !opencl::is_pocl_on_host(home.device);
   for (const auto& binary : entry.program.binaries) {
-    entry.code.push_back({.native = binary->code, .portable = binary->portable});
+    entry.code.push_back({.native = keeps_native ? std::string_view(binary->code) : "", .portable = binary->portable});
   }
   runtime::Timing once;
   std::int64_t threads = 0;

@@ -10,7 +10,7 @@ namespace burnish {
 namespace {
 
 // Raise it when checks or timings change so much that stored trials should not count.
-constexpr int method_version = 2;
+constexpr int method_version = 3;
 
 // They change how a kernel on the CPU is scheduled.
 std::vector<std::string> threading_variables() {

@@ -196,3 +196,19 @@ class Project:
     def query(self, sql):
         with closing(sqlite3.connect(self.folder / "burnish.db", timeout=60)) as store, store:
             return store.execute(sql).fetchall()
+
+    def bundle(self, *flags, status=0, file="a.bundle"):
+        result = self.run("bundle", "recipe.toml", "-o", file, "--json", *flags)
+        assert result.status == status, result.out + result.err
+        return result.json
+
+    def ship(self, *flags):
+        """Tunes all of the space, and gives the bundle's path."""
+        self.tune("--strategy=exhaustive", *flags)
+        self.bundle("--calibrate=2")
+        return self.folder / "a.bundle"
+
+    def explain(self, *flags, status=0, file="a.bundle"):
+        result = self.run("explain", file, "--json", *flags)
+        assert result.status == status, result.out + result.err
+        return result.json

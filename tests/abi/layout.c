@@ -1,0 +1,48 @@
+/* Version 1 of the ABI on a 64-bit machine. A change here breaks programs that are already built:
+ * only append. */
+#include <burnish/runtime.h>
+
+#define SIZE(type, bytes) _Static_assert(sizeof(burnish_##type) == (bytes), #type);
+#define AT(type, field, offset) _Static_assert(offsetof(burnish_##type, field) == (offset), #field);
+#define IS(name, value) _Static_assert(BURNISH_##name == (value), #name);
+
+/* clang-format off */
+IS(ABI_VERSION, 1)
+SIZE(status, 4) IS(OK, 0) IS(ABI_MISMATCH, 1) IS(INVALID_ARGUMENT, 2) IS(BAD_BUNDLE, 3)
+  IS(NO_ENTRY, 4) IS(DEVICE_ERROR, 5) IS(SYSTEM_ERROR, 6) IS(INTERNAL_ERROR, 7)
+SIZE(backend, 4) IS(CPU, 0) IS(CUDA, 1) IS(OPENCL, 2)
+SIZE(match, 4) IS(EXACT, 0) IS(PREDICTED, 1) IS(FALLBACK, 2)
+SIZE(access, 4) IS(READ, 0) IS(WRITE, 1) IS(READWRITE, 2)
+
+SIZE(abi, 60) AT(abi, struct_size, 0) AT(abi, abi_version, 4) AT(abi, reserved, 8)
+  AT(abi, sizeof_status, 12) AT(abi, sizeof_backend, 16) AT(abi, sizeof_match, 20)
+  AT(abi, sizeof_access, 24) AT(abi, sizeof_error, 28) AT(abi, sizeof_source, 32)
+  AT(abi, sizeof_dimension, 36) AT(abi, sizeof_fixed, 40) AT(abi, sizeof_request, 44)
+  AT(abi, sizeof_candidate, 48) AT(abi, sizeof_signature, 52) AT(abi, sizeof_buffer, 56)
+SIZE(error, 1024) AT(error, struct_size, 0) AT(error, status, 8) AT(error, message, 12)
+SIZE(source, 40) AT(source, struct_size, 0) AT(source, path, 8) AT(source, data, 16)
+  AT(source, bytes, 24) AT(source, is_static, 32)
+SIZE(dimension, 32) AT(dimension, struct_size, 0) AT(dimension, name, 8) AT(dimension, size, 16)
+  AT(dimension, alternative, 24)
+SIZE(fixed, 40) AT(fixed, struct_size, 0) AT(fixed, name, 8) AT(fixed, data, 16)
+  AT(fixed, bytes, 24) AT(fixed, is_on_device, 32)
+SIZE(request, 104) AT(request, struct_size, 0) AT(request, recipe, 8) AT(request, dimensions, 16)
+  AT(request, dimension_count, 24) AT(request, fixed, 32) AT(request, fixed_count, 40)
+  AT(request, backend, 48) AT(request, device, 52) AT(request, context, 56) AT(request, queue, 64)
+  AT(request, pin, 72) AT(request, alignment, 80) AT(request, launches, 88) AT(request, threads, 96)
+SIZE(candidate, 160) AT(candidate, struct_size, 0) AT(candidate, name, 8) AT(candidate, device, 16)
+  AT(candidate, reason, 24) AT(candidate, exclusion, 32) AT(candidate, match, 40)
+  AT(candidate, has_stated_rates, 44) AT(candidate, alignment, 48)
+  AT(candidate, estimated_seconds, 56) AT(candidate, measured_seconds, 64)
+  AT(candidate, once_seconds, 72) AT(candidate, macs, 80) AT(candidate, prepare_bytes, 88)
+  AT(candidate, merge_bytes, 96) AT(candidate, parallel_work, 104)
+  AT(candidate, kernel_macs_cycle, 112) AT(candidate, prepare_bytes_cycle, 120)
+  AT(candidate, merge_bytes_cycle, 128) AT(candidate, memory_bytes_cycle, 136)
+  AT(candidate, fixed_cycles, 144) AT(candidate, clock_hz, 152)
+SIZE(signature, 40) AT(signature, struct_size, 0) AT(signature, buffer_count, 8)
+  AT(signature, scalar_count, 16) AT(signature, scalar_names, 24) AT(signature, owned_bytes, 32)
+SIZE(buffer, 40) AT(buffer, struct_size, 0) AT(buffer, name, 8) AT(buffer, type, 16)
+  AT(buffer, bytes, 24) AT(buffer, alignment, 32) AT(buffer, access, 36)
+/* clang-format on */
+
+int main(void) { return 0; }
