@@ -23,7 +23,7 @@ test-programs:
 
 test: test-programs
 	build/bin/unit_tests --gtest_brief=1
-	$(PYTHON) -m pytest -q
+	$(PYTHON) -m pytest -q -n 2
 
 # Only the GPU tests, on CUDA and OpenCL. Here a missing GPU is a failure.
 test-gpu: test-programs

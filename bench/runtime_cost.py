@@ -16,13 +16,22 @@ def main() -> None:
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         axpy = f"{folder}/axpy.bundle"
-        common = [ROOT / "bench/runtime/axpy.toml", f"--device={arguments.device}", f"--store={folder}/axpy.db"]
+        common = [
+            ROOT / "bench/runtime/axpy.toml",
+            f"--device={arguments.device}",
+            f"--store={folder}/axpy.db",
+        ]
         run_json("tune", *common)
         run_json("bundle", *common, "-o", axpy)
         for name in ("convolution", "matmul"):
             bundle = arguments.kept / f"{name}.bundle"
             shapes = workload(name, arguments.device).tried_shapes(200, seed=0)
-            job = {"device": arguments.device, "bundle": str(bundle), "shapes": shapes, "axpy": axpy}
+            job = {
+                "device": arguments.device,
+                "bundle": str(bundle),
+                "shapes": shapes,
+                "axpy": axpy,
+            }
             print(f"{name}: {bundle.stat().st_size / 1000:.0f} KB")
             for figure, seconds in run_program("time_calls", job).items():
                 print(f"  {figure:24}{seconds * 1e9:12,.0f} ns")

@@ -19,7 +19,9 @@ from harness import ROOT, run_json, run_program
 
 TUNED = 24
 PASSES = 3  # Over all the shapes. An entry's time is the least of its medians.
-SEED = 20270104  # Of the shapes that are tried. Fixed before the first run, and not for development.
+SEED = (
+    20270104  # Of the shapes that are tried. Fixed before the first run, and not for development.
+)
 
 Sizes = dict[str, int]
 Candidate = dict[str, Any]

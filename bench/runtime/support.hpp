@@ -48,7 +48,8 @@ inline std::vector<burnish_dimension> dimensions_in(const Json& shape) {
   return dimensions;
 }
 
-inline burnish_request request_for(const Device& device, std::span<const burnish_dimension> dimensions) {
+inline burnish_request request_for(const Device& device,
+                                   std::span<const burnish_dimension> dimensions) {
   auto request = BURNISH_INIT(burnish_request);
   request.dimensions = dimensions.data();
   request.dimension_count = dimensions.size();

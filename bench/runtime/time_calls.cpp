@@ -27,11 +27,15 @@ Json time_opening_and_selecting(const Json& job, const Device& device) {
       auto pick = BURNISH_INIT(burnish_candidate);
       auto error = BURNISH_INIT(burnish_error);
       const Stopwatch selecting;
-      if (burnish_select(bundle.get(), &request, &pick, &error) != BURNISH_OK) throw std::runtime_error(error.message);
+      if (burnish_select(bundle.get(), &request, &pick, &error) != BURNISH_OK)
+        throw std::runtime_error(error.message);
       (&shape == shapes.data() ? firsts : selections).push_back(selecting.elapsed().count());
     }
   }
-  return {{"open", median_of(opens)}, {"first_open", opens.front()}, {"first_select", median_of(firsts)}, {"select", median_of(selections)}};
+  return {{"open", median_of(opens)},
+          {"first_open", opens.front()},
+          {"first_select", median_of(firsts)},
+          {"select", median_of(selections)}};
 }
 
 // The same code as the stage has, called with nothing in between.
@@ -43,7 +47,8 @@ class BareLaunch {
     const runtime::BundledEntry entry = file.decode(0).targets.at(0).entries.at(0);
     cuda::Handle module = nullptr;
     cuda::check(cuda::driver().load_module(&module, std::string(entry.code.at(0).native).c_str()));
-    cuda::check(cuda::driver().find_function(&kernel_, module, entry.program.binaries.at(0)->entries.at(0).function.c_str()));
+    cuda::check(cuda::driver().find_function(
+        &kernel_, module, entry.program.binaries.at(0)->entries.at(0).function.c_str()));
     launch_kernel_ = cuda::driver().library["cuLaunchKernel"];
   }
 
@@ -59,7 +64,8 @@ class BareLaunch {
  private:
   cuda::Handle stream_;
   cuda::Handle kernel_ = nullptr;
-  cuda::Result (*launch_kernel_)(cuda::Handle, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, cuda::Handle, void**, void**) = nullptr;
+  cuda::Result (*launch_kernel_)(cuda::Handle, unsigned, unsigned, unsigned, unsigned, unsigned,
+                                 unsigned, unsigned, cuda::Handle, void**, void**) = nullptr;
 };
 
 // By the host's clock, in batches that take turns, and are too short to fill a GPU's queue.
@@ -74,7 +80,9 @@ Json time_launches(const std::string& path, Device& device) {
   const std::array memory{device.allocate(4 * n), device.allocate(4 * n)};
   const std::array buffers{address_of(*memory[0]), address_of(*memory[1])};
   const auto through_stage = [&](double alpha) {
-    if (burnish_launch(stage.get(), buffers.data(), buffers.size(), &alpha, 1, nullptr) != BURNISH_OK) throw std::runtime_error("a launch failed");
+    if (burnish_launch(stage.get(), buffers.data(), buffers.size(), &alpha, 1, nullptr) !=
+        BURNISH_OK)
+      throw std::runtime_error("a launch failed");
   };
   const auto time = [&](const auto& launch) {
     device.wait();
@@ -89,7 +97,8 @@ Json time_launches(const std::string& path, Device& device) {
   for (int round = 0; round < rounds; ++round) {
     std::array<double, 3> times{};
     for (int turn = round; turn < round + 3; ++turn) {
-      if (turn % 3 == 0) times[0] = time([&](int at) { bare(buffers[1], buffers[0], static_cast<float>(at), n); });
+      if (turn % 3 == 0)
+        times[0] = time([&](int at) { bare(buffers[1], buffers[0], static_cast<float>(at), n); });
       if (turn % 3 == 1) times[1] = time([&](int) { through_stage(2); });
       if (turn % 3 == 2) times[2] = time(through_stage);
     }
@@ -98,7 +107,9 @@ Json time_launches(const std::string& path, Device& device) {
     added_with_new_scalars.push_back(times[2] - times[0]);
   }
   device.wait();
-  return {{"bare_launch", median_of(bares)}, {"added", median_of(added)}, {"added_with_new_scalars", median_of(added_with_new_scalars)}};
+  return {{"bare_launch", median_of(bares)},
+          {"added", median_of(added)},
+          {"added_with_new_scalars", median_of(added_with_new_scalars)}};
 }
 
 Json run(const Json& job) {

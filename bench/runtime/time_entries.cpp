@@ -21,7 +21,8 @@ class Clock {
   explicit Clock(Device& device) : device_(&device) {
     if (device.info().is_host) return;
     const std::unique_ptr<Compiler> compiler = make_cuda_compiler(device.info());
-    evictor_ = device.load(compiler->compile(evictor_unit(device.info(), compiler->toolchain())).binary->code);
+    evictor_ = device.load(
+        compiler->compile(evictor_unit(device.info(), compiler->toolchain())).binary->code);
     ballast_ = filled(device, 2 * device.info().cache_bytes);
   }
 
@@ -38,7 +39,12 @@ class Clock {
     std::vector<double> seconds;
     while (seconds.size() < count) {
       if (evictor_) evict();
-      seconds.push_back(device_->time([&] { for (int at = 0; at < repeats; ++at) launch(); }).count() / repeats);
+      seconds.push_back(device_
+                            ->time([&] {
+                              for (int at = 0; at < repeats; ++at) launch();
+                            })
+                            .count() /
+                        repeats);
     }
     return seconds;
   }
@@ -46,7 +52,9 @@ class Clock {
  private:
   void evict() {
     const auto bytes = static_cast<std::size_t>(2 * device_->info().cache_bytes);
-    const auto arguments = std::to_array<Argument>({Span{.memory = ballast_.get(), .bytes = bytes}, Scalar{.type = ElementType::u64, .bits = bytes / 16}});
+    const auto arguments =
+        std::to_array<Argument>({Span{.memory = ballast_.get(), .bytes = bytes},
+                                 Scalar{.type = ElementType::u64, .bits = bytes / 16}});
     device_->launch(evictor_->function("evict"), geometry_to_fill(device_->info()), arguments);
   }
 
@@ -60,14 +68,18 @@ Json usable_candidates(const Bundle& bundle, const burnish_request& request) {
   Json all = Json::array();
   const burnish_visitor add = [](const burnish_candidate* each, void* list) {
     if (each->exclusion != nullptr) return;
-    static_cast<Json*>(list)->push_back({{"name", each->name}, {"estimated", each->estimated_seconds}, {"measured", each->measured_seconds},
+    static_cast<Json*>(list)->push_back(
+        {{"name", each->name},
+         {"estimated", each->estimated_seconds},
+         {"measured", each->measured_seconds},
          {"work", {each->macs, each->prepare_bytes, each->merge_bytes, each->parallel_work}}});
   };
   call(burnish_explain, bundle.get(), &request, add, &all);
   return all;
 }
 
-void time_candidates(const Bundle& bundle, burnish_request request, Device& device, Clock& clock, Json& candidates) {
+void time_candidates(const Bundle& bundle, burnish_request request, Device& device, Clock& clock,
+                     Json& candidates) {
   constexpr std::size_t rounds = 4;
   std::vector<Stage> stages;
   for (const Json& candidate : candidates) {
@@ -90,7 +102,8 @@ void time_candidates(const Bundle& bundle, burnish_request request, Device& devi
     for (std::size_t turn = 0; turn < stages.size(); ++turn) {
       const std::size_t at = (round + turn) % stages.size();
       const auto launch = [&] {
-        if (burnish_launch(stages[at].get(), buffers.data(), buffers.size(), scalars.data(), scalars.size(), nullptr) != BURNISH_OK) {
+        if (burnish_launch(stages[at].get(), buffers.data(), buffers.size(), scalars.data(),
+                           scalars.size(), nullptr) != BURNISH_OK) {
           throw std::runtime_error("a launch failed");
         }
       };
@@ -99,7 +112,7 @@ void time_candidates(const Bundle& bundle, burnish_request request, Device& devi
   }
   for (std::size_t at = 0; at < stages.size(); ++at) {
     candidates[at]["seconds"] = median_of(samples[at]);
-}
+  }
 }
 
 Json run(const Json& job) {

@@ -58,7 +58,8 @@ extern "C" void multiply(float* c, const float* a, const float* panels, float al
 #pragma omp parallel for collapse(2) schedule(static)
   for (Index left = 0; left < n; left += panel_width) {
     for (Index top = 0; top < m; top += ROWS) {
-      multiply_tile(c + top * n + left, a + top * k, panels + left * k, alpha, m - top, n - left, n, k);
+      multiply_tile(c + top * n + left, a + top * k, panels + left * k, alpha, m - top, n - left, n,
+                    k);
     }
   }
 }

@@ -129,7 +129,8 @@ typedef struct burnish_request {
 } burnish_request;
 
 /* What a bundle offers for a request. Zero stands for a figure that does not apply. The strings
- * last as long as the bundle or the stage that gave them, but `exclusion` only as long as a visit. */
+ * last as long as the bundle or the stage that gave them, but `exclusion` only as long as a visit.
+ */
 typedef struct burnish_candidate {
   size_t struct_size;
   const char* name;      /* "tiled BLOCK=32 ROWS=4" */
@@ -254,10 +255,10 @@ static inline burnish_status burnish_check_abi(const burnish_abi* abi, burnish_e
   }
   if (size < sizeof *abi) return burnish_mismatch(error, "sizeof(burnish_abi)", sizeof *abi, size);
   if (abi->reserved != 0) return burnish_mismatch(error, "reserved", 0, abi->reserved);
-#define BURNISH_REFUSE_IF(type, relation)                                                 \
-  if (abi->sizeof_##type relation sizeof(burnish_##type)) {                               \
-    return burnish_mismatch(error, "sizeof(burnish_" #type ")", sizeof(burnish_##type),   \
-                            abi->sizeof_##type);                                          \
+#define BURNISH_REFUSE_IF(type, relation)                                               \
+  if (abi->sizeof_##type relation sizeof(burnish_##type)) {                             \
+    return burnish_mismatch(error, "sizeof(burnish_" #type ")", sizeof(burnish_##type), \
+                            abi->sizeof_##type);                                        \
   }
 #define BURNISH_CHECK_ENUM(type) BURNISH_REFUSE_IF(type, !=)
 #define BURNISH_CHECK_STRUCT(type) BURNISH_REFUSE_IF(type, <)
@@ -293,9 +294,10 @@ static inline burnish_status burnish_open_static(const void* data, size_t bytes,
 
 /* For a program that loads the library itself: burnish_bind(dlsym, library, &api, &error). */
 #define BURNISH_EACH_FUNCTION(FUNCTION)                                                         \
-  FUNCTION(get_abi) FUNCTION(open_unchecked) FUNCTION(close) FUNCTION(select) FUNCTION(explain) \
-  FUNCTION(prepare) FUNCTION(release) FUNCTION(stage_pick) FUNCTION(stage_signature)            \
-  FUNCTION(stage_buffer) FUNCTION(set_queue) FUNCTION(launch)
+  FUNCTION(get_abi)                                                                             \
+  FUNCTION(open_unchecked) FUNCTION(close) FUNCTION(select) FUNCTION(explain) FUNCTION(prepare) \
+      FUNCTION(release) FUNCTION(stage_pick) FUNCTION(stage_signature) FUNCTION(stage_buffer)   \
+          FUNCTION(set_queue) FUNCTION(launch)
 
 typedef struct burnish_api {
 #define BURNISH_POINTER(name) __typeof__(burnish_##name)* name;

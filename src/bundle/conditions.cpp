@@ -12,7 +12,8 @@ namespace {
 // That it is still among its parameter's values, if those depend on the sizes.
 std::optional<std::string> membership(const Parameter& parameter, const Problem& home) {
   const auto uses_sizes = [&](const Expression& values) {
-    return std::ranges::any_of(home.recipe->dimensions, [&](const Dimension& each) { return values.mentions(each.name); });
+    return std::ranges::any_of(home.recipe->dimensions,
+                               [&](const Dimension& each) { return values.mentions(each.name); });
   };
   if (std::ranges::none_of(parameter.values, uses_sizes)) return std::nullopt;
   std::vector<std::string> terms;
@@ -25,9 +26,11 @@ std::optional<std::string> membership(const Parameter& parameter, const Problem&
 
 // Preparing would find these too. Known earlier, they let a selection and an explanation agree
 // with it.
-void add_launch_limits(const StageSpec& stage, const DeviceInfo& device, std::vector<std::string>& texts) {
+void add_launch_limits(const StageSpec& stage, const DeviceInfo& device,
+                       std::vector<std::string>& texts) {
   const auto add = [&](const std::string& limit) {
-    const std::string text = stage.when ? formatted("not ({}) or {}", stage.when->text(), limit) : limit;
+    const std::string text =
+        stage.when ? formatted("not ({}) or {}", stage.when->text(), limit) : limit;
     const Expression parsed(text, stage.where);
     if (!parsed.mentions("step") && !parsed.mentions("time")) texts.push_back(text);
   };
@@ -38,7 +41,8 @@ void add_launch_limits(const StageSpec& stage, const DeviceInfo& device, std::ve
   sides.reserve(stage.block.size());
   for (const Expression& side : stage.block) sides.push_back(formatted("({})", side.text()));
   if (!sides.empty()) add(formatted("{} <= device.max_threads", joined(sides, " * ")));
-  if (stage.shared_memory) add(formatted("({}) <= device.shared_bytes", stage.shared_memory->text()));
+  if (stage.shared_memory)
+    add(formatted("({}) <= device.shared_bytes", stage.shared_memory->text()));
 }
 
 }  // namespace
@@ -46,10 +50,13 @@ void add_launch_limits(const StageSpec& stage, const DeviceInfo& device, std::ve
 std::vector<Expression> requirements_of(const Recipe& recipe) {
   std::vector<Expression> requirements;
   for (const auto& [name, size, range, multiple] : recipe.dimensions) {
-    const auto add = [&](std::string_view relation, const Expression& bound, std::string_view end = "") {
+    const auto add = [&](std::string_view relation, const Expression& bound,
+                         std::string_view end = "") {
       const std::string& text = bound.text();
-      const std::string operand = std::ranges::all_of(text, is_identifier_character) ? text : formatted("({})", text);
-      requirements.emplace_back(formatted("{} {} {}{}", name, relation, operand, end), bound.where());
+      const std::string operand =
+          std::ranges::all_of(text, is_identifier_character) ? text : formatted("({})", text);
+      requirements.emplace_back(formatted("{} {} {}{}", name, relation, operand, end),
+                                bound.where());
     };
     if (range) add(">=", range->low);
     if (range && range->high.text() != "inf") add("<=", range->high);
@@ -69,7 +76,8 @@ std::vector<Expression> offered_for(const Nominee& nominee, std::span<const Site
   return conditions;
 }
 
-std::vector<Expression> constraints_on(const Nominee& nominee, const Program& program, const Problem& home) {
+std::vector<Expression> constraints_on(const Nominee& nominee, const Program& program,
+                                       const Problem& home) {
   const Kernel& kernel = *nominee.configuration.kernel;
   std::vector<std::string> texts;
   for (const Parameter& parameter : kernel.parameters) {
@@ -80,7 +88,8 @@ std::vector<Expression> constraints_on(const Nominee& nominee, const Program& pr
   for (const NamedValue& property : device_values(home.device)) {
     if (fixed.contains(property.name)) texts.push_back(condition_for({&property, 1}));
   }
-  for (const ProgramStage& stage : program.stages) add_launch_limits(stage.spec, home.device, texts);
+  for (const ProgramStage& stage : program.stages)
+    add_launch_limits(stage.spec, home.device, texts);
 
   std::vector<Expression> constraints = kernel.constraints;
   for (const std::string& text : texts) constraints.emplace_back(text, kernel.where);

@@ -12,6 +12,7 @@ std::vector<Expression> requirements_of(const Recipe& recipe);
 std::vector<Expression> offered_for(const Nominee& nominee, std::span<const Site> sites);
 
 // All must: the kernel's own, and what its code and its launches take for granted.
-std::vector<Expression> constraints_on(const Nominee& nominee, const Program& program, const Problem& home);
+std::vector<Expression> constraints_on(const Nominee& nominee, const Program& program,
+                                       const Problem& home);
 
 }  // namespace burnish::bundle

@@ -12,7 +12,9 @@ struct Shortfall {
   double excess = 0;  // Over the tolerable worst, summed.
   Loss loss{};
 
-  bool is_tolerable() const { return unserved == 0 && excess == 0 && loss.mean <= tolerable_loss.mean; }
+  bool is_tolerable() const {
+    return unserved == 0 && excess == 0 && loss.mean <= tolerable_loss.mean;
+  }
 };
 
 Shortfall shortfall_of(std::span<const Need> needs, std::span<const std::size_t> chosen) {
@@ -38,9 +40,11 @@ Shortfall shortfall_of(std::span<const Need> needs, std::span<const std::size_t>
 }
 
 // Lower is better. The weights decide; the excess breaks ties, as among needs of no weight.
-std::pair<std::size_t, double> badness_of(std::span<const Need> needs, std::span<const std::size_t> chosen) {
+std::pair<std::size_t, double> badness_of(std::span<const Need> needs,
+                                          std::span<const std::size_t> chosen) {
   const Shortfall shortfall = shortfall_of(needs, chosen);
-  return {shortfall.unserved, shortfall.loss.mean + 0.1 * shortfall.excess / static_cast<double>(needs.size())};
+  return {shortfall.unserved,
+          shortfall.loss.mean + 0.1 * shortfall.excess / static_cast<double>(needs.size())};
 }
 
 // Puts the best candidate at that place, and says whether it is a new one.
@@ -61,7 +65,8 @@ bool improve(std::span<const Need> needs, std::vector<std::size_t>& chosen, std:
 
 }  // namespace
 
-std::vector<std::size_t> cover(std::span<const Need> needs, std::vector<std::size_t> kept, std::size_t most) {
+std::vector<std::size_t> cover(std::span<const Need> needs, std::vector<std::size_t> kept,
+                               std::size_t most) {
   const std::size_t first_free = kept.size();
   std::vector<std::size_t> chosen = std::move(kept);
   for (;;) {

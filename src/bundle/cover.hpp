@@ -20,7 +20,8 @@ struct Loss {
 constexpr Loss tolerable_loss{.mean = 0.015, .worst = 0.08};
 
 // In ascending order, with all of `kept`. It passes `most` only to leave no need unserved.
-std::vector<std::size_t> cover(std::span<const Need> needs, std::vector<std::size_t> kept, std::size_t most);
+std::vector<std::size_t> cover(std::span<const Need> needs, std::vector<std::size_t> kept,
+                               std::size_t most);
 
 // Needs that no candidate can serve do not count.
 Loss loss_of(std::span<const Need> needs, std::span<const std::size_t> chosen);

@@ -15,10 +15,12 @@ namespace {
 // A prepared stage has its geometry and its local memory fixed.
 void require_scalars_only_in_values(const Recipe& recipe, const StageSpec& stage) {
   const auto uses_scalars = [&](const Expression& expression) {
-    return std::ranges::any_of(recipe.scalars, [&](const ScalarSpec& each) { return expression.mentions(each.name); });
+    return std::ranges::any_of(
+        recipe.scalars, [&](const ScalarSpec& each) { return expression.mentions(each.name); });
   };
   std::vector<Expression> fixed;
-  for (const auto* sides : {&stage.grid, &stage.block, &stage.cluster}) fixed.insert(fixed.end(), sides->begin(), sides->end());
+  for (const auto* sides : {&stage.grid, &stage.block, &stage.cluster})
+    fixed.insert(fixed.end(), sides->begin(), sides->end());
   for (const auto* each : {&stage.shared_memory, &stage.threads, &stage.when}) {
     if (*each) fixed.push_back(**each);
   }
@@ -36,7 +38,8 @@ void require_scalars_only_in_values(const Recipe& recipe, const StageSpec& stage
 // What an application's calls depend on.
 std::string digest_of_operation(const Recipe& recipe, const runtime::BundledRecipe& described) {
   Hasher hasher;
-  for (const auto& [name, alternatives] : recipe.choices) hasher.add(name, Value(alternatives).repr());
+  for (const auto& [name, alternatives] : recipe.choices)
+    hasher.add(name, Value(alternatives).repr());
   for (const Dimension& dimension : recipe.dimensions) {
     hasher.add(dimension.name, recipe.is_derived(dimension) ? dimension.size.text() : "");
   }
@@ -85,12 +88,15 @@ std::vector<runtime::DeviceRates> stated_rates_of(const Configuration& configura
   std::vector<runtime::DeviceRates> all;
   for (const auto& [device, macs, prepare, merge] : configuration.kernel->stated_rates) {
     all.push_back({.device = device,
-                   .rates = {.kernel_macs_cycle = rate(macs), .prepare_bytes_cycle = rate(prepare), .merge_bytes_cycle = rate(merge)}});
+                   .rates = {.kernel_macs_cycle = rate(macs),
+                             .prepare_bytes_cycle = rate(prepare),
+                             .merge_bytes_cycle = rate(merge)}});
   }
   return all;
 }
 
-runtime::BundledEntry describe_entry(const Nominee& nominee, Program program, std::span<const Site> sites) {
+runtime::BundledEntry describe_entry(const Nominee& nominee, Program program,
+                                     std::span<const Site> sites) {
   const Kernel& kernel = *nominee.configuration.kernel;
   const Problem& home = sites[nominee.home].problem;
   runtime::BundledEntry entry{.kernel = kernel.name,
@@ -103,12 +109,14 @@ runtime::BundledEntry describe_entry(const Nominee& nominee, Program program, st
   // PoCL's binaries hold the names of temporary files, so no two are alike.
   const bool keeps_native = !opencl::is_pocl_on_host(home.device);
   for (const auto& binary : entry.program.binaries) {
-    entry.code.push_back({.native = keeps_native ? std::string_view(binary->code) : "", .portable = binary->portable});
+    entry.code.push_back({.native = keeps_native ? std::string_view(binary->code) : "",
+                          .portable = binary->portable});
   }
   runtime::Timing once;
   std::int64_t threads = 0;
   for (std::size_t site = 0; site < sites.size(); ++site) {
-    const bool is_offered = nominee.serves(site) && (!nominee.restriction || sites[site].is_tuned());
+    const bool is_offered =
+        nominee.serves(site) && (!nominee.restriction || sites[site].is_tuned());
     const Times times = is_offered ? nominee.times.at(site) : Times();
     entry.launch.seconds.push_back(times.launch.count());
     once.seconds.push_back(times.once.count());
@@ -126,22 +134,28 @@ runtime::BundledRecipe describe_recipe(const Recipe& recipe) {
     for (const Stage& stage : kernel.stages) require_scalars_only_in_values(recipe, stage.spec);
   }
   runtime::BundledRecipe described{.id = recipe.id, .requirements = requirements_of(recipe)};
-  for (const auto& [name, alternatives] : recipe.choices) described.choices.push_back({.name = name, .alternatives = alternatives});
-  for (const Dimension& each : recipe.dimensions) described.dimensions.push_back({.name = each.name, .value = each.size});
-  for (const ScalarSpec& each : recipe.scalars) described.scalars.push_back({.name = each.name, .value = each.value});
+  for (const auto& [name, alternatives] : recipe.choices)
+    described.choices.push_back({.name = name, .alternatives = alternatives});
+  for (const Dimension& each : recipe.dimensions)
+    described.dimensions.push_back({.name = each.name, .value = each.size});
+  for (const ScalarSpec& each : recipe.scalars)
+    described.scalars.push_back({.name = each.name, .value = each.value});
   described.operation_digest = digest_of_operation(recipe, described);
   return described;
 }
 
 runtime::BundledTarget describe_target(Workshop& workshop, const runtime::BundledRecipe& recipe,
-                                       std::span<const Site> sites, std::span<Nominee* const> chosen) {
+                                       std::span<const Site> sites,
+                                       std::span<Nominee* const> chosen) {
   const Problem& first = sites.front().problem;
   runtime::BundledTarget target{.device = first.device, .bytes = bytes_moved(first)};
-  for (const Site& site : sites) target.shapes.push_back({.shape = shape_of(recipe, site.problem), .is_tuned = site.is_tuned()});
+  for (const Site& site : sites)
+    target.shapes.push_back({.shape = shape_of(recipe, site.problem), .is_tuned = site.is_tuned()});
 
   std::set<Digest> sources;
   for (const Nominee* nominee : chosen) {
-    const Draft draft = workshop.drafter_for(sites[nominee->home].problem, first.device).draft_to_ship(nominee->configuration);
+    const Draft draft = workshop.drafter_for(sites[nominee->home].problem, first.device)
+                            .draft_to_ship(nominee->configuration);
     for (const SourceTree* tree : draft.sources) sources.insert(tree->digest());
     const Build build(nominee->configuration.kernel->name, draft, workshop.compilers());
     while (!build.is_ready()) workshop.supervisor().wait();
@@ -151,9 +165,12 @@ runtime::BundledTarget describe_target(Workshop& workshop, const runtime::Bundle
     }
     target.entries.push_back(describe_entry(*nominee, std::move(program), sites));
   }
-  target.recipe_digest = Hasher()
-          .add(with_plain_line_ends(without_mark(read_recipe_text(first.recipe->path))), std::vector(sources.begin(), sources.end()))
-          .digest().hex();
+  target.recipe_digest =
+      Hasher()
+          .add(with_plain_line_ends(without_mark(read_recipe_text(first.recipe->path))),
+               std::vector(sources.begin(), sources.end()))
+          .digest()
+          .hex();
   return target;
 }
 

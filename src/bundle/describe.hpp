@@ -12,6 +12,7 @@ runtime::BundledRecipe describe_recipe(const Recipe& recipe);
 
 // With times, and no model.
 runtime::BundledTarget describe_target(Workshop& workshop, const runtime::BundledRecipe& recipe,
-                                       std::span<const Site> sites, std::span<Nominee* const> chosen);
+                                       std::span<const Site> sites,
+                                       std::span<Nominee* const> chosen);
 
 }  // namespace burnish::bundle

@@ -8,21 +8,29 @@
 
 namespace burnish::bundle {
 
-void merge_into(std::vector<runtime::BundledRecipe>& recipes, runtime::BundledRecipe more, const Location& origin) {
+void merge_into(std::vector<runtime::BundledRecipe>& recipes, runtime::BundledRecipe more,
+                const Location& origin) {
   std::vector<runtime::BundledTarget> targets = std::exchange(more.targets, {});
   auto recipe = std::ranges::lower_bound(recipes, more.id, {}, &runtime::BundledRecipe::id);
   if (recipe == recipes.end() || recipe->id != more.id) recipe = recipes.insert(recipe, more);
   if (recipe->operation_digest != more.operation_digest) {
-    throw InputError(origin, formatted("its {} has other dimensions, scalars or buffers than the one before it; give one of them another id", more.id));
+    throw InputError(origin, formatted("its {} has other dimensions, scalars or buffers than the "
+                                       "one before it; give one of them another id",
+                                       more.id));
   }
   for (const runtime::BundledTarget& target : targets) {
     for (const runtime::BundledTarget& other : recipe->targets) {
-      if (other.device.id.backend != target.device.id.backend || !runtime::is_same_device(other.device, target.device) ||
+      if (other.device.id.backend != target.device.id.backend ||
+          !runtime::is_same_device(other.device, target.device) ||
           other.recipe_digest == target.recipe_digest) {
         continue;
       }
-      throw InputError(origin, formatted("its {} for {} is from another version of the recipe or its sources than the one "
-                                 "before it; leave out the outdated one", more.id, target.device.name));
+      throw InputError(
+          origin,
+          formatted(
+              "its {} for {} is from another version of the recipe or its sources than the one "
+              "before it; leave out the outdated one",
+              more.id, target.device.name));
     }
   }
 
@@ -30,7 +38,8 @@ void merge_into(std::vector<runtime::BundledRecipe>& recipes, runtime::BundledRe
   std::map<std::tuple<Backend, std::string, Digest>, runtime::BundledTarget> ordered;
   for (runtime::BundledTarget& target : targets) {
     const runtime::BundledRecipe alone{.targets = {target}};
-    std::tuple key(target.device.id.backend, target.device.name, digest_of(encode_bundle({&alone, 1})));
+    std::tuple key(target.device.id.backend, target.device.name,
+                   digest_of(encode_bundle({&alone, 1})));
     ordered.emplace(std::move(key), std::move(target));
   }
   recipe->targets.clear();

@@ -7,6 +7,7 @@ namespace burnish::bundle {
 
 // Targets that are there already are not repeated. Throws an InputError, at `origin`, if the recipe
 // is at odds with one of the same id.
-void merge_into(std::vector<runtime::BundledRecipe>& recipes, runtime::BundledRecipe more, const Location& origin);
+void merge_into(std::vector<runtime::BundledRecipe>& recipes, runtime::BundledRecipe more,
+                const Location& origin);
 
 }  // namespace burnish::bundle

@@ -31,7 +31,8 @@ bool Nominator::is_novel(const Configuration& configuration, std::size_t site) c
   return !has_any_failed || !untried.empty();
 }
 
-Nominee* Nominator::first_of(std::span<const Finisher> ranking, std::size_t site, const Site* neighbour) {
+Nominee* Nominator::first_of(std::span<const Finisher> ranking, std::size_t site,
+                             const Site* neighbour) {
   const Scope scope = (neighbour == nullptr ? tuned_[site] : *neighbour).problem.scope();
   for (const Finisher& finisher : ranking) {
     const Configuration& configuration = finisher.configuration;
@@ -46,7 +47,8 @@ Nominee* Nominator::first_of(std::span<const Finisher> ranking, std::size_t site
       vetter_->screen(*nominee);
     }
     if (nominee->failed_at.contains(site)) continue;
-    if (neighbour == nullptr || (!nominee->restriction && nominee->suits(neighbour->problem))) return nominee;
+    if (neighbour == nullptr || (!nominee->restriction && nominee->suits(neighbour->problem)))
+      return nominee;
   }
   return nullptr;
 }
@@ -61,7 +63,9 @@ void Nominator::nominate_for_neighbour(std::size_t site, const Site& neighbour) 
     if (!tried.insert(kernel).second) continue;
     const KernelSpace space(*kernel, neighbour.problem.scope());
     if (space.size() == 0) continue;
-    const Finisher usual{.configuration = {.kernel = kernel, .parameters = values_at(space.axes(), space.defaults())}};
+    const Finisher usual{
+        .configuration = {.kernel = kernel,
+                          .parameters = values_at(space.axes(), space.defaults())}};
     if (is_valid_in(usual.configuration, tuned_[site].problem.scope()) &&
         first_of({&usual, 1}, site, &neighbour) != nullptr) {
       return;
@@ -77,18 +81,23 @@ void Nominator::nominate() {
     if (winner == nullptr) continue;
 
     std::vector<Finisher> others = site.ranking;
-    std::ranges::stable_sort(others, {}, [](const Finisher& each) { return each.launch + each.once; });
+    std::ranges::stable_sort(others, {},
+                             [](const Finisher& each) { return each.launch + each.once; });
     if (site.ranking.front().once > Seconds(0)) first_of(others, at, nullptr);
 
     for (const Kernel& kernel : site.problem.recipe->kernels) {
       if (kernel.stated_rates.empty()) continue;
       others = site.ranking;
-      std::erase_if(others, [&](const Finisher& each) { return each.configuration.kernel != &kernel; });
+      std::erase_if(others,
+                    [&](const Finisher& each) { return each.configuration.kernel != &kernel; });
       if (Nominee* best = first_of(others, at, nullptr)) best->is_for_another_device = true;
     }
 
-    neighbours.next = resized(site, winner->held, [](const std::string&, std::int64_t size, std::int64_t step) { return size + step; });
-    neighbours.least = resized(site, winner->held, [](const std::string&, std::int64_t, std::int64_t) { return 1; });
+    neighbours.next = resized(
+        site, winner->held,
+        [](const std::string&, std::int64_t size, std::int64_t step) { return size + step; });
+    neighbours.least = resized(site, winner->held,
+                               [](const std::string&, std::int64_t, std::int64_t) { return 1; });
     for (const std::optional<Site>* neighbour : {&neighbours.next, &neighbours.least}) {
       if (*neighbour) nominate_for_neighbour(at, **neighbour);
     }

@@ -12,7 +12,8 @@ namespace {
 std::size_t home_of(const Nominee& nominee, std::span<const Site> tuned, std::size_t origin) {
   constexpr double ample_volume = 1 << 20;
   const auto rank = [&](const Site& site) {
-    const std::span sizes = std::span(site.problem.shape).subspan(site.problem.recipe->choices.size());
+    const std::span sizes =
+        std::span(site.problem.shape).subspan(site.problem.recipe->choices.size());
     double least = 128;
     for (const auto& [name, size] : sizes) {
       if (!nominee.held.contains(name)) least = std::min(least, size.real());
@@ -42,7 +43,8 @@ void Nominee::fail_at(std::size_t site, const Problem& problem, std::string_view
   failed_at.insert(site);
 }
 
-Nominee make_nominee(const Configuration& configuration, std::span<const Site> tuned, std::size_t origin) {
+Nominee make_nominee(const Configuration& configuration, std::span<const Site> tuned,
+                     std::size_t origin) {
   const Site& site = tuned[origin];
   const Recipe& recipe = *site.problem.recipe;
   const Scope scope = site.problem.scope();
@@ -53,8 +55,9 @@ Nominee make_nominee(const Configuration& configuration, std::span<const Site> t
   }
   const probe::EdgeShapes edges(site.selection, site.problem, configuration);
   for (const auto& [name, why] : edges.held()) {
-    const bool follows = why == probe::follows_from_others &&
-                         std::ranges::count(site.selection.dimensions, name, &Assignment::name) == 0;
+    const bool follows =
+        why == probe::follows_from_others &&
+        std::ranges::count(site.selection.dimensions, name, &Assignment::name) == 0;
     const Expression& usual = std::ranges::find(recipe.dimensions, name, &Dimension::name)->size;
     terms.push_back(follows ? formatted("{} == ({})", name, usual.text())
                             : formatted("{} == {}", name, scope.find(name)->repr()));
@@ -67,7 +70,8 @@ Nominee make_nominee(const Configuration& configuration, std::span<const Site> t
 
 std::string condition_for(std::span<const NamedValue> values) {
   std::vector<std::string> terms;
-  for (const auto& [name, value] : values) terms.push_back(formatted("{} == {}", name, value.repr()));
+  for (const auto& [name, value] : values)
+    terms.push_back(formatted("{} == {}", name, value.repr()));
   return terms.empty() ? "True" : joined(terms, " and ");
 }
 

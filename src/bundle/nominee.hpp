@@ -17,7 +17,7 @@ struct Nominee {
   // `held` dimensions.
   Expression domain{};
   std::set<std::string> held{};
-  std::size_t home = 0;  // The tuned site from which its ragged shapes are made.
+  std::size_t home = 0;                // The tuned site from which its ragged shapes are made.
   bool is_for_another_device = false;  // The recipe states its rates there.
 
   bool is_vetted = false;
@@ -27,7 +27,9 @@ struct Nominee {
   bool needs_same_cores = false;
   std::map<std::size_t, Times> times{};  // By site.
 
-  std::string name() const { return label_of(configuration.kernel->name, configuration.parameters); }
+  std::string name() const {
+    return label_of(configuration.kernel->name, configuration.parameters);
+  }
   // By its domain and the recipe's constraints alone.
   bool suits(const Problem& problem) const;
   bool serves(std::size_t site) const { return times.contains(site) && !failed_at.contains(site); }
@@ -36,7 +38,8 @@ struct Nominee {
 };
 
 // For the domain that `origin` is in.
-Nominee make_nominee(const Configuration& configuration, std::span<const Site> tuned, std::size_t origin);
+Nominee make_nominee(const Configuration& configuration, std::span<const Site> tuned,
+                     std::size_t origin);
 
 // "m == 64 and border == 'wrap'"
 std::string condition_for(std::span<const NamedValue> values);

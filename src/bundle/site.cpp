@@ -67,7 +67,8 @@ double spread_fraction(std::size_t index, std::size_t axis) {
 
 double Site::volume() const {
   double product = 1;
-  for (const auto& [name, size] : std::span(problem.shape).subspan(problem.recipe->choices.size())) {
+  for (const auto& [name, size] :
+       std::span(problem.shape).subspan(problem.recipe->choices.size())) {
     product *= std::max(size.real(), 1.0);
   }
   return product;
@@ -82,9 +83,10 @@ std::vector<Site> tuned_sites(Store& store, const Recipe& recipe, const DeviceIn
     if (!stored.is_of(recipe, device) || !is_wanted(stored, filter.dimensions)) continue;
     const std::string label = format_assignments(stored.shape);
     try {
-      Site site{.selection = selection_for(recipe, stored.shape, device),
-                .cache = stored.cache == name_of(CacheState::cold) ? CacheState::cold : CacheState::warm,
-                .weight = store.weight(stored.id)};
+      Site site{
+          .selection = selection_for(recipe, stored.shape, device),
+          .cache = stored.cache == name_of(CacheState::cold) ? CacheState::cold : CacheState::warm,
+          .weight = store.weight(stored.id)};
       site.problem = make_problem(recipe, site.selection, device);
       make_workload(site.problem);
       std::vector<Value> sizes;
@@ -124,7 +126,8 @@ std::optional<Site> resized(const Site& origin, const std::set<std::string>& hel
         const auto [least, most, multiple] = allowed_sizes(dimension, scope);
         const std::int64_t wanted = resize(name, scope.find(name)->integer(), multiple);
         const std::int64_t size =
-            std::min((std::max(wanted, least) + multiple - 1) / multiple, most / multiple) * multiple;
+            std::min((std::max(wanted, least) + multiple - 1) / multiple, most / multiple) *
+            multiple;
         given->text = scope.set(name, Value(size)).text();
       }
     }
@@ -154,7 +157,8 @@ std::vector<Site> sites_between(std::span<const Site> tuned,
         low = std::min(low, size);
         high = std::max(high, size);
       }
-      return static_cast<std::int64_t>(std::llround(low * std::pow(high / low, spread_fraction(index, axis))));
+      return static_cast<std::int64_t>(
+          std::llround(low * std::pow(high / low, spread_fraction(index, axis))));
     };
     const std::size_t origin = index % tuned.size();
     std::optional<Site> site = resized(tuned[origin], held[origin], resize);

@@ -39,8 +39,8 @@ std::vector<Site> tuned_sites(Store& store, const Recipe& recipe, const DeviceIn
 
 // An untuned site like `origin`, with other sizes for the dimensions that are not `held`. Each
 // becomes the nearest that the recipe allows. Nothing, if that makes no valid problem.
-using Resize = std::function<std::int64_t(const std::string& name, std::int64_t size,
-                                          std::int64_t multiple)>;
+using Resize =
+    std::function<std::int64_t(const std::string& name, std::int64_t size, std::int64_t multiple)>;
 std::optional<Site> resized(const Site& origin, const std::set<std::string>& held,
                             const Resize& resize);
 

@@ -31,7 +31,8 @@ struct Surveyor::Heat {
   Json rows = Json::array();  // For each entrant, as the store has them.
 
   bool is_disturbed() const {
-    return std::ranges::any_of(rows, [](const Json& row) { return row.at("disturbed").get<bool>(); });
+    return std::ranges::any_of(rows,
+                               [](const Json& row) { return row.at("disturbed").get<bool>(); });
   }
 };
 
@@ -46,7 +47,8 @@ Digest Surveyor::digest_of(const Heat& heat) {
   Hasher hasher;
   hasher.add(identify(problem, workload, oracle, drafter.toolchain(), site.cache).digest,
              timeout_.value_or(Seconds(0)).count());
-  for (const Nominee* nominee : entrants) hasher.add(drafter.draft_to_ship(nominee->configuration).digest);
+  for (const Nominee* nominee : entrants)
+    hasher.add(drafter.draft_to_ship(nominee->configuration).digest);
   return hasher.digest();
 }
 
@@ -86,7 +88,8 @@ void Surveyor::run_pass(Heat& heat) {
 
 void Surveyor::hand_out(const Heat& heat) {
   // On the CPU such a time can be a thousand times too long, and the model can do without it.
-  const bool is_dropped = heat.is_disturbed() && !heat.site->is_tuned() && heat.site->problem.device.is_host;
+  const bool is_dropped =
+      heat.is_disturbed() && !heat.site->is_tuned() && heat.site->problem.device.is_host;
   was_disturbed_ = was_disturbed_ || heat.is_disturbed();
   for (std::size_t at = 0; at < heat.entrants.size(); ++at) {
     const Json& row = heat.rows.at(at);
@@ -104,7 +107,8 @@ void Surveyor::hand_out(const Heat& heat) {
   }
 }
 
-void Surveyor::survey(std::span<const Site> sites, std::size_t first, std::span<Nominee* const> nominees,
+void Surveyor::survey(std::span<const Site> sites, std::size_t first,
+                      std::span<Nominee* const> nominees,
                       const std::function<void(const std::string&)>& on_progress) {
   constexpr int usual_passes = 2;
   constexpr int most_passes = 3;
@@ -123,13 +127,15 @@ void Surveyor::survey(std::span<const Site> sites, std::size_t first, std::span<
   for (int pass = 0; pass < most_passes; ++pass) {
     for (Heat& heat : heats) {
       if (heat.is_kept || (pass >= usual_passes && !heat.is_disturbed())) continue;
-      on_progress(formatted("timing at {} shape {} of {}, pass {}", heat.site->is_tuned() ? "tuned" : "calibration",
+      on_progress(formatted("timing at {} shape {} of {}, pass {}",
+                            heat.site->is_tuned() ? "tuned" : "calibration",
                             heat.number - first + 1, sites.size() - first, pass + 1));
       run_pass(heat);
     }
   }
   for (Heat& heat : heats) {
-    if (!heat.is_kept) heat.rows = Json::parse(store_->keep_survey(heat.digest, dump(heat.rows), remeasures_));
+    if (!heat.is_kept)
+      heat.rows = Json::parse(store_->keep_survey(heat.digest, dump(heat.rows), remeasures_));
     measured_.insert(heat.digest);
     hand_out(heat);
   }

@@ -14,7 +14,8 @@ namespace {
 // Nominates, measures, chooses and checks, and starts again if a check demotes what was chosen.
 class Election {
  public:
-  Election(Workshop& workshop, Store& store, std::span<const Site> tuned, const TargetOptions& options)
+  Election(Workshop& workshop, Store& store, std::span<const Site> tuned,
+           const TargetOptions& options)
       : options_(&options),
         tuned_(tuned),
         sites_(tuned.begin(), tuned.end()),
@@ -42,27 +43,33 @@ class Election {
     report.loss = loss_;
     for (const Nominee* nominee : chosen_) {
       if (nominee->restriction) {
-        report.notes.push_back(formatted("{} is offered only for tuned shapes on which it passed: {}", nominee->name(), *nominee->restriction));
+        report.notes.push_back(
+            formatted("{} is offered only for tuned shapes on which it passed: {}", nominee->name(),
+                      *nominee->restriction));
       }
       if (nominee->needs_same_cores) {
-        report.notes.push_back(formatted("{} is offered only for {}: it fails with others", nominee->name(),
+        report.notes.push_back(formatted("{} is offered only for {}: it fails with others",
+                                         nominee->name(),
                                          counted(tuned_.front().problem.device.cores, "core")));
       }
     }
     for (const Nominee* nominee : all_) {
       if (nominee->restriction && std::ranges::count(chosen_, nominee) == 0) {
-        report.notes.push_back(formatted("{} is left out: {}", nominee->name(), *nominee->restriction));
+        report.notes.push_back(
+            formatted("{} is left out: {}", nominee->name(), *nominee->restriction));
       }
     }
     if (surveyor_.was_disturbed()) {
-      report.notes.emplace_back("the device was throttled or shared during some timings; --remeasure takes them again");
+      report.notes.emplace_back(
+          "the device was throttled or shared during some timings; --remeasure takes them again");
     }
   }
 
  private:
   std::size_t failure_count() const {
     std::size_t count = 0;
-    for (const Nominee* nominee : all_) count += nominee->failed_at.size() + (nominee->restriction ? 1 : 0);
+    for (const Nominee* nominee : all_)
+      count += nominee->failed_at.size() + (nominee->restriction ? 1 : 0);
     return count;
   }
 
@@ -77,37 +84,50 @@ class Election {
     }
   }
 
-  Need need_at(std::size_t site, double share, const std::function<Seconds(const Nominee&, const Times&)>& time_of) const {
+  Need need_at(std::size_t site, double share,
+               const std::function<Seconds(const Nominee&, const Times&)>& time_of) const {
     Need need{.weight = share * tuned_[site].weight};
     for (const Nominee* nominee : all_) {
-      need.times.push_back(nominee->serves(site) ? time_of(*nominee, nominee->times.at(site)).count() : 0);
+      need.times.push_back(
+          nominee->serves(site) ? time_of(*nominee, nominee->times.at(site)).count() : 0);
     }
     return need;
   }
 
   // Beside a tuned shape the times are taken to be the same, and at the least, not to matter.
   void add_lesser_needs(std::size_t site, std::vector<Need>& needs) const {
-    const auto has_once = [&](const Nominee* each) { return each->serves(site) && each->times.at(site).once > Seconds(0); };
+    const auto has_once = [&](const Nominee* each) {
+      return each->serves(site) && each->times.at(site).once > Seconds(0);
+    };
     if (std::ranges::any_of(all_, has_once)) {
-      needs.push_back(need_at(site, 0.25, [](const Nominee&, const Times& times) { return times.launch + times.once; }));
+      needs.push_back(need_at(site, 0.25, [](const Nominee&, const Times& times) {
+        return times.launch + times.once;
+      }));
     }
     const auto serves = [](const Nominee& nominee, const std::optional<Site>& neighbour) {
       return neighbour && !nominee.restriction && nominee.suits(neighbour->problem) ? 1 : 0;
     };
     const Neighbours& neighbours = nominator_.neighbours_of(site);
-    needs.push_back(need_at(site, 0.5, [&](const Nominee& nominee, const Times& times) { return times.launch * serves(nominee, neighbours.next); }));
-    needs.push_back(need_at(site, 0, [&](const Nominee& nominee, const Times&) { return Seconds(serves(nominee, neighbours.least)); }));
+    needs.push_back(need_at(site, 0.5, [&](const Nominee& nominee, const Times& times) {
+      return times.launch * serves(nominee, neighbours.next);
+    }));
+    needs.push_back(need_at(site, 0, [&](const Nominee& nominee, const Times&) {
+      return Seconds(serves(nominee, neighbours.least));
+    }));
   }
 
   void choose() {
     constexpr std::size_t entries_for_each_domain = 8;
     std::vector<Need> needs;
     for (std::size_t site = 0; site < tuned_.size(); ++site) {
-      needs.push_back(need_at(site, 1, [](const Nominee&, const Times& times) { return times.launch; }));
+      needs.push_back(
+          need_at(site, 1, [](const Nominee&, const Times& times) { return times.launch; }));
       if (std::ranges::max(needs.back().times) > 0) continue;
-      const auto failed = std::ranges::find_if(all_, [&](const Nominee* each) { return each->failed_at.contains(site); });
-      throw NothingToShip(formatted("nothing that was tuned for {} passes its checks. {} fails: {}", tuned_[site].label(),
-                                    (*failed)->name(), *(*failed)->restriction));
+      const auto failed = std::ranges::find_if(
+          all_, [&](const Nominee* each) { return each->failed_at.contains(site); });
+      throw NothingToShip(formatted("nothing that was tuned for {} passes its checks. {} fails: {}",
+                                    tuned_[site].label(), (*failed)->name(),
+                                    *(*failed)->restriction));
     }
     for (std::size_t site = 0; site < tuned_.size(); ++site) add_lesser_needs(site, needs);
 
@@ -123,8 +143,8 @@ class Election {
     std::vector<std::size_t> kept;
     kept.reserve(for_other_devices.size());
     for (const auto& [kernel, at] : for_other_devices) kept.push_back(at);
-    const std::vector<std::size_t> places =
-        cover(needs, kept, options_->most_entries.value_or(entries_for_each_domain * domains.size()));
+    const std::vector<std::size_t> places = cover(
+        needs, kept, options_->most_entries.value_or(entries_for_each_domain * domains.size()));
     loss_ = loss_of(std::span(needs).first(tuned_.size()), places);
     chosen_.clear();
     for (const std::size_t at : places) chosen_.push_back(all_[at]);
@@ -140,9 +160,11 @@ class Election {
         if (nominee->serves(site)) held[site].insert(nominee->held.begin(), nominee->held.end());
       }
     }
-    for (Nominee* nominee : all_) nominee->times.erase(nominee->times.lower_bound(tuned_.size()), nominee->times.end());
+    for (Nominee* nominee : all_)
+      nominee->times.erase(nominee->times.lower_bound(tuned_.size()), nominee->times.end());
     sites_.resize(tuned_.size());
-    const std::size_t count = options_->calibration_shapes.value_or(std::min<std::size_t>(4 * tuned_.size(), 64));
+    const std::size_t count =
+        options_->calibration_shapes.value_or(std::min<std::size_t>(4 * tuned_.size(), 64));
     for (Site& site : sites_between(tuned_, held, count)) {
       const auto suits = [&](const Nominee* nominee) { return nominee->suits(site.problem); };
       if (std::ranges::any_of(general, suits)) sites_.push_back(std::move(site));
@@ -163,28 +185,37 @@ class Election {
 
 }  // namespace
 
-TargetReport add_target(Workshop& workshop, Store& store, const Recipe& recipe, const DeviceInfo& device,
-                        const TargetOptions& options, runtime::BundledRecipe& described) {
+TargetReport add_target(Workshop& workshop, Store& store, const Recipe& recipe,
+                        const DeviceInfo& device, const TargetOptions& options,
+                        runtime::BundledRecipe& described) {
   TargetReport report;
   const std::vector<Site> tuned = tuned_sites(store, recipe, device, options.filter, report.notes);
   if (tuned.empty()) {
     throw InputError({.file = store.path().string()},
                      formatted("has no winner of {} on {} to bundle{}{}", recipe.id, device.name,
-                               report.notes.empty() ? "; tune it first" : ": ", report.notes.empty() ? "" : report.notes.front()));
+                               report.notes.empty() ? "; tune it first" : ": ",
+                               report.notes.empty() ? "" : report.notes.front()));
   }
-  const bool is_verified = recipe.reference || std::ranges::none_of(tuned, [](const Site& site) { return make_workload(site.problem).needs_reference(); });
+  const bool is_verified = recipe.reference || std::ranges::none_of(tuned, [](const Site& site) {
+                             return make_workload(site.problem).needs_reference();
+                           });
   if (!is_verified && !options.allows_unverified) {
-    throw InputError("the winners were checked only against the default configuration; give the recipe a reference, or pass --unverified");
+    throw InputError(
+        "the winners were checked only against the default configuration; give the recipe a "
+        "reference, or pass --unverified");
   }
 
   Election election(workshop, store, tuned, options);
   election.report(report);
   for (const ScalarSpec& scalar : recipe.scalars) {
-    if (!scalar.range) report.notes.push_back(formatted("scalar '{}' has no range, so only its default was checked", scalar.name));
+    if (!scalar.range)
+      report.notes.push_back(
+          formatted("scalar '{}' has no range, so only its default was checked", scalar.name));
   }
 
   options.on_progress("fitting the model");
-  runtime::BundledTarget target = describe_target(workshop, described, election.sites(), election.chosen());
+  runtime::BundledTarget target =
+      describe_target(workshop, described, election.sites(), election.chosen());
   target.is_verified = is_verified;
   target.device.clock_hz = election.surveyor().nominal_clock_hz(device);
   fit_model(described, target);

@@ -32,7 +32,8 @@ class NothingToShip : public std::runtime_error {
 };
 
 // Adds it to `described`, which is of `recipe`. Throws an InputError if nothing was tuned there.
-TargetReport add_target(Workshop& workshop, Store& store, const Recipe& recipe, const DeviceInfo& device,
-                        const TargetOptions& options, runtime::BundledRecipe& described);
+TargetReport add_target(Workshop& workshop, Store& store, const Recipe& recipe,
+                        const DeviceInfo& device, const TargetOptions& options,
+                        runtime::BundledRecipe& described);
 
 }  // namespace burnish::bundle

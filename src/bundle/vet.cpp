@@ -13,8 +13,6 @@ using probe::Fault;
 using probe::Specimen;
 using probe::Testbed;
 
-
-
 // One nominee on one testbed.
 class Checkup {
  public:
@@ -75,7 +73,8 @@ class Checkup {
       }
       Specimen moved({.shipped = nominee_->configuration, .planned_for = device});
       try {
-        nominee_->needs_same_cores = !testbed_->examine(moved, testbed_->full_exam()).verdict.is_ok();
+        nominee_->needs_same_cores =
+            !testbed_->examine(moved, testbed_->full_exam()).verdict.is_ok();
       } catch (const InputError&) {
         nominee_->needs_same_cores = true;
       }
@@ -92,7 +91,8 @@ class Checkup {
   std::map<std::string, std::size_t> alignments_at(std::size_t alignment) const {
     std::map<std::string, std::size_t> alignments;
     for (const WorkloadBuffer& buffer : testbed_->workload().buffers) {
-      if (buffer.is_fixed || find_buffer(*testbed_->problem().recipe, buffer.name)->spec.align) continue;
+      if (buffer.is_fixed || find_buffer(*testbed_->problem().recipe, buffer.name)->spec.align)
+        continue;
       alignments[buffer.name] = std::max(alignment, size_of(buffer.type));
     }
     return alignments;
@@ -110,7 +110,8 @@ std::vector<Problem> variants_of(const Site& site, const Configuration& configur
   if (std::ranges::none_of(site.problem.recipe->scalars, has_range)) return problems;
   const probe::EdgeShapes edges(site.selection, site.problem, configuration);
   for (const std::uint64_t turn : {2, 3}) {
-    problems.push_back(edges.problem_at(edges.base_sizes(), site.problem.seed + probe::first_edge_seed + turn));
+    problems.push_back(
+        edges.problem_at(edges.base_sizes(), site.problem.seed + probe::first_edge_seed + turn));
   }
   return problems;
 }
@@ -119,7 +120,8 @@ std::vector<Problem> variants_of(const Site& site, const Configuration& configur
 
 Vetter::Vetter(Workshop& workshop, std::span<const Site> tuned, std::optional<Seconds> timeout,
                bool trusts_default)
-    : lab_{.workshop = &workshop, .timeout = timeout, .trusts_default = trusts_default}, tuned_(tuned) {}
+    : lab_{.workshop = &workshop, .timeout = timeout, .trusts_default = trusts_default},
+      tuned_(tuned) {}
 
 void Vetter::adopt_scale(std::size_t site) {
   if (!rounding_noise_.contains(site)) {
@@ -137,9 +139,12 @@ void Vetter::try_ragged_shapes(Nominee& nominee, Depth depth) {
   const probe::EdgeShapes edges(home.selection, home.problem, nominee.configuration);
   if (nominee.restriction || nominee.held.size() == home.problem.recipe->dimensions.size()) return;
 
-  std::vector<probe::Sizes> shapes = edges.choose(
-      depth == Depth::quick ? screened_shapes : std::max(ProbeBounds().shapes, home.problem.recipe->probing.bounds.shapes));
-  if (depth == Depth::quick && shapes.size() == screened_shapes) shapes.pop_back();  // The large one.
+  std::vector<probe::Sizes> shapes =
+      edges.choose(depth == Depth::quick ? screened_shapes
+                                         : std::max(ProbeBounds().shapes,
+                                                    home.problem.recipe->probing.bounds.shapes));
+  if (depth == Depth::quick && shapes.size() == screened_shapes)
+    shapes.pop_back();  // The large one.
   adopt_scale(nominee.home);
   std::uint64_t seed = home.problem.seed + probe::first_edge_seed;
   std::size_t passed = 0;
@@ -157,7 +162,8 @@ void Vetter::try_ragged_shapes(Nominee& nominee, Depth depth) {
       nominee.restrict(testbed.problem(), fault->message);
       return;
     }
-    if (passed++ % shapes_for_each_core_check == 0 && depth == Depth::full) checkup.try_other_cores();
+    if (passed++ % shapes_for_each_core_check == 0 && depth == Depth::full)
+      checkup.try_other_cores();
   }
   if (passed == 0) nominee.restriction = "it can be launched at no ragged shape";
 }
@@ -165,7 +171,8 @@ void Vetter::try_ragged_shapes(Nominee& nominee, Depth depth) {
 void Vetter::try_tuned_site(std::size_t site, std::span<Nominee* const> nominees) {
   // Its ragged shapes have shown any other nominee the scalars' ends.
   const auto lacks_ragged_shapes = [&](const Nominee* nominee) {
-    return nominee->restriction || nominee->held.size() == tuned_[site].problem.recipe->dimensions.size();
+    return nominee->restriction ||
+           nominee->held.size() == tuned_[site].problem.recipe->dimensions.size();
   };
   const auto serves = [&](const Nominee* nominee) { return nominee->serves(site); };
   const auto first = std::ranges::find_if(nominees, serves);

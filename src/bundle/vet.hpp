@@ -15,7 +15,8 @@ class Vetter {
   // A few small ragged shapes, which catch most of what is wrong for little.
   void screen(Nominee& nominee);
   // All the ragged shapes and tuned sites, at the least alignment and with other numbers of cores.
-  void vet(std::span<Nominee* const> nominees, const std::function<void(const std::string&)>& on_progress);
+  void vet(std::span<Nominee* const> nominees,
+           const std::function<void(const std::string&)>& on_progress);
 
  private:
   enum class Depth : std::uint8_t { quick, full };

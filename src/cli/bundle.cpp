@@ -20,7 +20,8 @@ bundle::TargetOptions target_options_of(const BundleFlags& flags) {
       .remeasures = flags.remeasure,
       .timeout = timeout_of(flags.limits)};
   if (flags.max_entries) options.most_entries = parse_count("--max-entries", *flags.max_entries);
-  if (flags.calibrate) options.calibration_shapes = parse_count("--calibrate", *flags.calibrate, 0, most_shapes);
+  if (flags.calibrate)
+    options.calibration_shapes = parse_count("--calibrate", *flags.calibrate, 0, most_shapes);
   return options;
 }
 
@@ -32,7 +33,9 @@ bool names_a_recipe(const Path& input) {
 class Packer {
  public:
   explicit Packer(const BundleFlags& flags)
-      : flags_(&flags), options_(target_options_of(flags)), compile_(compile_options_of(flags.limits)) {
+      : flags_(&flags),
+        options_(target_options_of(flags)),
+        compile_(compile_options_of(flags.limits)) {
     options_.on_progress = [this](const std::string& activity) { progress_.show(activity); };
     for (const std::string& device : split(joined(flags.devices, ","), ',')) {
       devices_.insert(parse_device_id(device, {.file = "--device"}));
@@ -58,11 +61,16 @@ class Packer {
     const std::unique_ptr<Store> store = Store::open_existing(flags_->store);
     Workshop workshop(compile_);
     for (const DeviceInfo& device : devices_for(recipe, *store, workshop)) {
-      progress_.note(formatted("Bundling {} for {} ({})", recipe.id, device.id.text(), device.name));
-      const bundle::TargetReport report = bundle::add_target(workshop, *store, recipe, device, options_, described);
-      made_.push_back({{"recipe", recipe.id}, {"device", device.name}, {"nominees", report.nominees},
+      progress_.note(
+          formatted("Bundling {} for {} ({})", recipe.id, device.id.text(), device.name));
+      const bundle::TargetReport report =
+          bundle::add_target(workshop, *store, recipe, device, options_, described);
+      made_.push_back({{"recipe", recipe.id},
+                       {"device", device.name},
+                       {"nominees", report.nominees},
                        {"entries", described.targets.back().entries.size()},
-                       {"mean_loss", report.loss.mean}, {"worst_loss", report.loss.worst}});
+                       {"mean_loss", report.loss.mean},
+                       {"worst_loss", report.loss.worst}});
       for (const std::string& note : report.notes) {
         if (std::ranges::count(notes_, note) == 0) notes_.push_back(note);
       }
@@ -75,17 +83,20 @@ class Packer {
     replace_file(flags_->file, [&](std::ostream& out) { out << bytes; });
     progress_.clear();
     if (output == Output::json) {
-      Json json{{"file", flags_->file}, {"bytes", bytes.size()}, {"made", made_}, {"warnings", notes_}};
-      for (const runtime::BundledRecipe& recipe : recipes_) json["recipes"].push_back(describe_as_json(recipe));
+      Json json{
+          {"file", flags_->file}, {"bytes", bytes.size()}, {"made", made_}, {"warnings", notes_}};
+      for (const runtime::BundledRecipe& recipe : recipes_)
+        json["recipes"].push_back(describe_as_json(recipe));
       std::cout << dump(json) << '\n';
       return;
     }
     for (const runtime::BundledRecipe& recipe : recipes_) print_contents(std::cout, recipe);
     for (const Json& made : made_) {
-      std::cout << formatted("{} on {}: kept {} of {}, which loses {:.1f}% at the tuned shapes (at worst {:.1f}%)\n",
-                             made["recipe"].get<std::string>(), made["device"].get<std::string>(), made["entries"].get<int>(),
-                             counted(made["nominees"], "configuration"), 100 * made["mean_loss"].get<double>(),
-                             100 * made["worst_loss"].get<double>());
+      std::cout << formatted(
+          "{} on {}: kept {} of {}, which loses {:.1f}% at the tuned shapes (at worst {:.1f}%)\n",
+          made["recipe"].get<std::string>(), made["device"].get<std::string>(),
+          made["entries"].get<int>(), counted(made["nominees"], "configuration"),
+          100 * made["mean_loss"].get<double>(), 100 * made["worst_loss"].get<double>());
     }
     for (const std::string& note : notes_) std::cout << "Warning: " << note << '\n';
     std::cout << formatted("Wrote {}: {}\n", flags_->file, format_bytes(bytes.size()));
@@ -101,7 +112,8 @@ class Packer {
     const std::vector<Kernel> kernels = selected_kernels(recipe, {.kernels = flags_->kernels});
     std::set<std::pair<std::string, std::string>> seen;
     for (const StoredProblem& stored : store.problems()) {
-      if (stored.recipe != recipe.id || !seen.emplace(stored.backend, stored.device).second) continue;
+      if (stored.recipe != recipe.id || !seen.emplace(stored.backend, stored.device).second)
+        continue;
       const Backend backend = parse_device_id(stored.backend, {.file = flags_->store}).backend;
       if (std::ranges::count(kernels, backend, &Kernel::backend) == 0) continue;
       const std::vector<DeviceInfo>& here = workshop.inventory(backend).devices;
@@ -109,11 +121,14 @@ class Packer {
       if (found != here.end()) {
         devices.push_back(workshop.find_device(found->id));
       } else {
-        notes_.push_back(formatted("{} is left out: it is not here, so bundle there and merge", printable(stored.device, 100)));
+        notes_.push_back(formatted("{} is left out: it is not here, so bundle there and merge",
+                                   printable(stored.device, 100)));
       }
     }
     if (devices.empty()) {
-      throw InputError({.file = flags_->store}, formatted("holds no trials of {} on a device that is here; tune it first", recipe.id));
+      throw InputError(
+          {.file = flags_->store},
+          formatted("holds no trials of {} on a device that is here; tune it first", recipe.id));
     }
     std::ranges::sort(devices, {}, &DeviceInfo::id);
     return devices;
@@ -145,8 +160,10 @@ int run_bundle(const BundleFlags& flags, Output output) {
       packer.add_bundle(input);
     }
   }
-  if (recipes.empty() && !(flags.devices.empty() && flags.kernels.empty() && flags.dimensions.empty())) {
-    throw InputError("--device, --kernel and --dim choose among a recipe's results; bundles merge whole");
+  if (recipes.empty() &&
+      !(flags.devices.empty() && flags.kernels.empty() && flags.dimensions.empty())) {
+    throw InputError(
+        "--device, --kernel and --dim choose among a recipe's results; bundles merge whole");
   }
   try {
     for (const Recipe& recipe : recipes) packer.add_recipe(recipe);

@@ -26,9 +26,11 @@ std::vector<std::string> texts_of(std::span<const Expression> expressions) {
 
 Json json_of_entry(const runtime::BundledEntry& entry) {
   std::set<std::string> needs;
-  for (const auto& binary : entry.program.binaries) needs.insert(binary->needs.begin(), binary->needs.end());
+  for (const auto& binary : entry.program.binaries)
+    needs.insert(binary->needs.begin(), binary->needs.end());
   Json times = Json::array();
-  for (const double seconds : entry.launch.seconds) times.push_back(seconds > 0 ? Json(1e3 * seconds) : Json());
+  for (const double seconds : entry.launch.seconds)
+    times.push_back(seconds > 0 ? Json(1e3 * seconds) : Json());
   return {{"name", entry.name()},
           {"kernel", entry.kernel},
           {"parameters", json_of(entry.program.parameters)},
@@ -42,7 +44,9 @@ Json json_of_entry(const runtime::BundledEntry& entry) {
 
 }  // namespace
 
-std::vector<std::string> rate_headings() { return {"macs/cycle", "prepare B/c", "merge B/c", "memory B/c", "fixed cycles"}; }
+std::vector<std::string> rate_headings() {
+  return {"macs/cycle", "prepare B/c", "merge B/c", "memory B/c", "fixed cycles"};
+}
 
 std::vector<std::string> rate_cells(const Rates& rates) {
   std::vector<std::string> cells;
@@ -55,7 +59,8 @@ std::vector<std::string> rate_cells(const Rates& rates) {
 
 Json describe_as_json(const Rates& rates) {
   Json json;
-  for (const auto& [name, member] : named_rates) json[name] = rates.*member > 0 ? Json(rates.*member) : Json();
+  for (const auto& [name, member] : named_rates)
+    json[name] = rates.*member > 0 ? Json(rates.*member) : Json();
   json["units"] = rates.units;
   json["wave_share"] = rates.wave_share;
   json["least_waves"] = rates.least_waves;
@@ -64,25 +69,35 @@ Json describe_as_json(const Rates& rates) {
 }
 
 std::string describe_evidence(const runtime::BundledTarget& target) {
-  const auto tuned = static_cast<std::size_t>(std::ranges::count(target.shapes, true, &runtime::MeasuredShape::is_tuned));
-  std::string text = formatted("Measured at {} and {}{}", counted(tuned, "tuned shape"), counted(target.shapes.size() - tuned, "other"),
-                               target.is_verified ? "" : ", and UNVERIFIED: there was no reference");
+  const auto tuned = static_cast<std::size_t>(
+      std::ranges::count(target.shapes, true, &runtime::MeasuredShape::is_tuned));
+  std::string text =
+      formatted("Measured at {} and {}{}", counted(tuned, "tuned shape"),
+                counted(target.shapes.size() - tuned, "other"),
+                target.is_verified ? "" : ", and UNVERIFIED: there was no reference");
   if (target.error.time < 0) return text + "; too few to cross-validate";
-  return text + formatted(". Cross-validated, estimates are off by {:.1f}% and picks lose {:.1f}%", 100 * target.error.time, 100 * target.error.pick);
+  return text + formatted(". Cross-validated, estimates are off by {:.1f}% and picks lose {:.1f}%",
+                          100 * target.error.time, 100 * target.error.pick);
 }
 
 void print_contents(std::ostream& out, const runtime::BundledRecipe& recipe) {
   for (const runtime::BundledTarget& target : recipe.targets) {
-    out << printable(formatted("{} on {} ({})", recipe.id, name_of(target.device.id.backend), target.device.name), 300) << '\n';
+    out << printable(formatted("{} on {} ({})", recipe.id, name_of(target.device.id.backend),
+                               target.device.name),
+                     300)
+        << '\n';
     Table table{{"Entry", "Align"}};
     std::ranges::copy(rate_headings(), std::back_inserter(table.back()));
     table.back().emplace_back("Offered for");
     for (const runtime::BundledEntry& entry : target.entries) {
-      table.push_back({printable(entry.name(), 300), entry.alignment > 1 ? std::to_string(entry.alignment) : "any"});
+      table.push_back({printable(entry.name(), 300),
+                       entry.alignment > 1 ? std::to_string(entry.alignment) : "any"});
       std::ranges::copy(rate_cells(entry.rates), std::back_inserter(table.back()));
-      const std::string first = entry.checked_for.empty() ? "nothing" : entry.checked_for.front().text();
+      const std::string first =
+          entry.checked_for.empty() ? "nothing" : entry.checked_for.front().text();
       std::string offer = first == "True" ? "any shape" : printable(first, 200);
-      if (entry.checked_for.size() > 1) offer += formatted(", and {} more", entry.checked_for.size() - 1);
+      if (entry.checked_for.size() > 1)
+        offer += formatted(", and {} more", entry.checked_for.size() - 1);
       table.back().push_back(offer);
     }
     for (const std::string& line : lay_out(table, {1, 2, 3, 4, 5, 6})) out << "  " << line << '\n';
@@ -95,17 +110,19 @@ Json describe_as_json(const runtime::BundledRecipe& recipe) {
   for (const runtime::BundledTarget& target : recipe.targets) {
     const auto error = [](double value) { return value < 0 ? Json() : Json(value); };
     Json& added = json["targets"].emplace_back(Json{{"backend", name_of(target.device.id.backend)},
-                     {"device", target.device.name},
-                     {"cores", target.device.cores},
-                     {"clock_hz", target.device.clock_hz},
-                     {"recipe_digest", target.recipe_digest},
-                     {"verified", target.is_verified},
-                     {"time_error", error(target.error.time)},
-                     {"pick_loss", error(target.error.pick)}});
+                                                    {"device", target.device.name},
+                                                    {"cores", target.device.cores},
+                                                    {"clock_hz", target.device.clock_hz},
+                                                    {"recipe_digest", target.recipe_digest},
+                                                    {"verified", target.is_verified},
+                                                    {"time_error", error(target.error.time)},
+                                                    {"pick_loss", error(target.error.pick)}});
     for (const auto& [shape, is_tuned] : target.shapes) {
-      added["shapes"].push_back({{"dimensions", json_of(values_of(recipe, shape))}, {"tuned", is_tuned}});
+      added["shapes"].push_back(
+          {{"dimensions", json_of(values_of(recipe, shape))}, {"tuned", is_tuned}});
     }
-    for (const runtime::BundledEntry& entry : target.entries) added["entries"].push_back(json_of_entry(entry));
+    for (const runtime::BundledEntry& entry : target.entries)
+      added["entries"].push_back(json_of_entry(entry));
   }
   return json;
 }

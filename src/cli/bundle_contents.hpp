@@ -19,5 +19,4 @@ std::vector<std::string> rate_headings();
 std::vector<std::string> rate_cells(const runtime::Rates& rates);
 Json describe_as_json(const runtime::Rates& rates);
 
-
 }  // namespace burnish::cli

@@ -60,8 +60,9 @@ void add_problem_flags(CLI::App& command, ProblemFlags& flags) {
 
 void add_tune_flags(CLI::App& command, TuneFlags& flags) {
   add_problem_flags(command, flags.problem);
-  command.get_option("--dim")->type_name("NAME=A,B,...")->description(
-      "A dimension, choice or scalar; repeatable. Every combination is tuned");
+  command.get_option("--dim")
+      ->type_name("NAME=A,B,...")
+      ->description("A dimension, choice or scalar; repeatable. Every combination is tuned");
   add_value(command, "--shapes", flags.shapes, "FILE",
             "Shapes to tune: CSV with a column for each dimension, and perhaps a weight");
   add_value(command, "--store", flags.store, "FILE", "Where trials are kept (default: burnish.db)");
@@ -73,11 +74,14 @@ void add_tune_flags(CLI::App& command, TuneFlags& flags) {
   command.add_flag("--no-warm-start", flags.no_warm_start,
                    "Take no guidance from the store's other shapes, devices and sources");
 
-  start_group(command, "When to stop, for each shape (default: when little is left to gain, or after 5 minutes)");
+  start_group(
+      command,
+      "When to stop, for each shape (default: when little is left to gain, or after 5 minutes)");
   add_value(command, "--trials", flags.trials, "N", "After N trials, counting those reused");
   add_value(command, "--fraction", flags.fraction, "F",
             "After this fraction of the space, counting those reused");
-  add_value(command, "--time", flags.time, "TIME", "After this long, such as 60s or 5min. Shapes share it");
+  add_value(command, "--time", flags.time, "TIME",
+            "After this long, such as 60s or 5min. Shapes share it");
   add_value(command, "--target", flags.target, "TIME",
             "Once a candidate is this fast, such as 0.2ms");
   add_value(command, "--max-failures", flags.max_failures, "N", "After N failures in this run");
@@ -207,20 +211,25 @@ void add_bundle_flags(CLI::App& command, BundleFlags& flags) {
   start_group(command, "Which results (default: all, of the devices that are here)");
   add_repeatable(command, "--device", flags.devices, "A,B,...", "cpu, cuda[:N] or opencl[:N]");
   add_repeatable(command, "--kernel", flags.kernels, "NAME", "Only this kernel's; repeatable");
-  add_repeatable(command, "--dim", flags.dimensions, "NAME=A,B,...", "Only shapes with one of these; repeatable");
+  add_repeatable(command, "--dim", flags.dimensions, "NAME=A,B,...",
+                 "Only shapes with one of these; repeatable");
   add_limit_flags(command, flags.limits, timeout_help);
 }
 
 void add_explain_flags(CLI::App& command, ExplainFlags& flags) {
   add_value(command, "FILE", flags.file, "", "A bundle")->required();
   add_value(command, "--recipe", flags.recipe, "ID", "If the bundle has several");
-  add_repeatable(command, "--dim", flags.dimensions, "NAME=VALUE", "A dimension or choice (default: the recipe's); repeatable");
-  add_value(command, "--device", flags.device, "DEVICE", "cpu, cuda[:N], opencl[:N], or part of the name of one in the bundle");
+  add_repeatable(command, "--dim", flags.dimensions, "NAME=VALUE",
+                 "A dimension or choice (default: the recipe's); repeatable");
+  add_value(command, "--device", flags.device, "DEVICE",
+            "cpu, cuda[:N], opencl[:N], or part of the name of one in the bundle");
   add_repeatable(command, "--assume", flags.assumptions, "NAME=VALUE",
-                 "As if the device had another name, cores, clock_hz, compute_capability, shared_bytes or vector_bytes");
+                 "As if the device had another name, cores, clock_hz, compute_capability, "
+                 "shared_bytes or vector_bytes");
   add_value(command, "--pin", flags.pin, "NAME", "Consider only this candidate or kernel");
   add_value(command, "--alignment", flags.alignment, "BYTES", "What the buffers have");
-  add_value(command, "--launches", flags.launches, "N", "Among which the `once` stages' time is shared (default: very many)");
+  add_value(command, "--launches", flags.launches, "N",
+            "Among which the `once` stages' time is shared (default: very many)");
 }
 
 int run(std::span<char*> arguments, Output output) {
@@ -273,11 +282,13 @@ int run(std::span<char*> arguments, Output output) {
   add_export_flags(*exporter, export_flags);
 
   BundleFlags bundle_flags;
-  CLI::App* bundler = add_command("bundle", "Pack the winners for an application, or merge bundles");
+  CLI::App* bundler =
+      add_command("bundle", "Pack the winners for an application, or merge bundles");
   add_bundle_flags(*bundler, bundle_flags);
 
   ExplainFlags explain_flags;
-  CLI::App* explain = add_command("explain", "Show which of a bundle's entries a shape gets, and why");
+  CLI::App* explain =
+      add_command("explain", "Show which of a bundle's entries a shape gets, and why");
   add_explain_flags(*explain, explain_flags);
 
   try {

@@ -84,9 +84,10 @@ std::vector<ListedShape> distinct_shapes(std::span<const ListedShape> shapes, co
     selection.dimensions = shape.dimensions;
     try {
       const Problem problem = tuning.problem_for(selection);
-      const auto [place, is_new] = places.try_emplace(
-          formatted("{} {}", format_assignments(problem.shape), format_assignments(problem.scalars[0])),
-          distinct.size());
+      const auto [place, is_new] =
+          places.try_emplace(formatted("{} {}", format_assignments(problem.shape),
+                                       format_assignments(problem.scalars[0])),
+                             distinct.size());
       if (is_new) distinct.push_back(shape);
       if (!is_new && shape.weight) *distinct[place->second].weight += *shape.weight;
     } catch (const InputError& error) {
@@ -102,11 +103,13 @@ int status_of(const TuneResult& result) {
   return result.tally.trials() > 0 ? exit_measured_failure : exit_nothing_established;
 }
 
-void print_winners(std::span<const TuneResult> results, std::size_t wanted, const TuneFlags& flags) {
+void print_winners(std::span<const TuneResult> results, std::size_t wanted,
+                   const TuneFlags& flags) {
   Table table{{"Shape", "Trials", "Best", "Configuration"}};
   for (const TuneResult& result : results) {
     const Trial* best = result.ranking.empty() ? nullptr : &result.ranking.front();
-    table.push_back({format_assignments(result.problem.shape), std::to_string(result.tally.trials()),
+    table.push_back({format_assignments(result.problem.shape),
+                     std::to_string(result.tally.trials()),
                      best == nullptr ? "none" : format_time(best->time()),
                      best == nullptr ? "" : label_of(best->kernel, best->parameters)});
   }
@@ -116,7 +119,8 @@ void print_winners(std::span<const TuneResult> results, std::size_t wanted, cons
                            counted(wanted - results.size(), "shape"));
     return;
   }
-  std::cout << formatted("\nTo ship them: burnish bundle {}{} -o FILE\n", shell_word(flags.problem.recipe),
+  std::cout << formatted("\nTo ship them: burnish bundle {}{} -o FILE\n",
+                         shell_word(flags.problem.recipe),
                          flags.store == default_store ? "" : " --store " + shell_word(flags.store));
 }
 
@@ -185,7 +189,8 @@ int run_tune(const TuneFlags& flags, Output output) {
   catch_interrupts();
   Tuning tuning(recipe, store, options.selection, options.compile);
   shapes = distinct_shapes(shapes, tuning, options.selection);
-  const std::vector<TuneResult> results = tune_each(shapes, tuning, recipe, flags, output, stopwatch);
+  const std::vector<TuneResult> results =
+      tune_each(shapes, tuning, recipe, flags, output, stopwatch);
 
   if (preferences.results_file && results.front().tally.trials() > 0) {
     const Results trials(store, choose_problem(store, {.id = results.front().problem_id}));

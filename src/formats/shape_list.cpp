@@ -85,9 +85,10 @@ class ShapeListReader {
                      printable(cell, 60)));
     }
     if (may_group_thousands(cell)) {
-      fail(formatted("{} is '{}': write thousands with no separator, and fractions with more or "
-                     "fewer than three decimals",
-                     heading, cell));
+      fail(
+          formatted("{} is '{}': write thousands with no separator, and fractions with more or "
+                    "fewer than three decimals",
+                    heading, cell));
     }
     return number;
   }
@@ -123,7 +124,8 @@ std::vector<ListedShape> read_shape_list(const Path& path, const Recipe& recipe)
   const Location where{.file = path.string()};
   const std::string text = try_read_file(path, max_list_bytes + 1).value_or("");
   if (text.size() > max_list_bytes) {
-    throw InputError(where, formatted("a list of shapes may be at most {}", format_bytes(max_list_bytes)));
+    throw InputError(where,
+                     formatted("a list of shapes may be at most {}", format_bytes(max_list_bytes)));
   }
   std::vector<std::string> known;
   for (const char separator : csv_separators) {

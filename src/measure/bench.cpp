@@ -93,7 +93,7 @@ Measurement Bench::check(std::size_t slot, const Candidate& candidate, const Dea
 Measurement Bench::time(std::size_t slot, const SamplingPlan& plan, bool inspects) {
   return attempt(slot, [&](Slot& loaded, Measurement& measurement) {
     LoadedCandidate& candidate = *loaded.candidate;
-    
+
     measurement.samples = timer_.sample(candidate, plan, loaded.checked_run);
     measurement.disturbance = timer_.disturbance();
     if (plan.times_preparation) measurement.prepare_time = candidate.time_preparation();

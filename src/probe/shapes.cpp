@@ -81,7 +81,7 @@ std::optional<std::string> EdgeShapes::why_held(const Dimension& dimension) cons
   if (const auto pin = pinned_names_.find(dimension.name); pin != pinned_names_.end()) {
     return pin->second;
   }
-  
+
   // With a range, the other dimension gives it just its default.
   if (!dimension.range && recipe.is_derived(dimension)) {
     return std::string(follows_from_others);
@@ -127,7 +127,7 @@ bool EdgeShapes::is_valid(const Sizes& sizes) const {
       }
     }
     if (!is_valid_in(*configuration_, problem.scope())) return false;
-make_workload(problem);
+    make_workload(problem);
     return true;
   } catch (const InputError&) {
     return false;

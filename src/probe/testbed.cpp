@@ -40,9 +40,12 @@ Testbed::Testbed(Lab& lab, Problem problem, Configuration configuration)
       workload_(make_workload(problem_)),
       scopes_(scopes_of(problem_, workload_, problem_.device)),
       drafter_(lab.workshop->drafter_for(problem_, problem_.device)),
-      stand_ins_(lab.trusts_default && !problem_.recipe->reference ? std::optional(Space(problem_.kernels, problem_.scope())) : std::nullopt),
-oracle_(*lab.workshop, problem_, workload_,
-{.stand_ins = stand_ins_ ? &*stand_ins_ : nullptr, .uses_reference = lab.uses_reference,
+      stand_ins_(lab.trusts_default && !problem_.recipe->reference
+                     ? std::optional(Space(problem_.kernels, problem_.scope()))
+                     : std::nullopt),
+      oracle_(*lab.workshop, problem_, workload_,
+              {.stand_ins = stand_ins_ ? &*stand_ins_ : nullptr,
+               .uses_reference = lab.uses_reference,
                .is_lenient = true,
                .least_absolutes = lab.rounding_noise,
                .timeout = lab.timeout}) {

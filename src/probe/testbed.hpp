@@ -12,7 +12,7 @@ struct Lab {
   std::optional<Seconds> timeout{};
   std::size_t listed_elements = 0;
   bool uses_reference = true;
-  bool trusts_default = false;  // If there is no reference.
+  bool trusts_default = false;               // If there is no reference.
   std::optional<Milliseconds> usual_time{};  // Of the unchanged kernel, for deadlines.
   bool needs_alignment = false;              // Seen to fail with less than the recipe promises.
   std::map<std::string, double> rounding_noise{};  // By output.

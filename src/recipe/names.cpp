@@ -171,7 +171,8 @@ class NameChecker {
 }  // namespace
 
 bool Recipe::is_derived(const Dimension& dimension) const {
-  return std::ranges::any_of(dimensions, [&](const Dimension& other) { return dimension.size.mentions(other.name); });
+  return std::ranges::any_of(
+      dimensions, [&](const Dimension& other) { return dimension.size.mentions(other.name); });
 }
 
 std::set<std::string> Kernel::compiled_for() const {

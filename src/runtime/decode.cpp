@@ -90,7 +90,9 @@ Rates decode_rates(const stored::Rates& rates) {
           .memory_bytes_cycle = rates.memory_bytes_cycle(),
           .fixed_cycles = rates.fixed_cycles(),
           .units = rates.units(),
-          .wave_share = rates.wave_share(), .least_waves = rates.least_waves(), .sharpness = rates.sharpness()};
+          .wave_share = rates.wave_share(),
+          .least_waves = rates.least_waves(),
+          .sharpness = rates.sharpness()};
 }
 
 Timing decode_timing(const stored::Timing& timing, const BundledTarget& target) {

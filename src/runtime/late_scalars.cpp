@@ -14,12 +14,15 @@ namespace {
 // The usual types, in a fraction of the time that the general conversion takes.
 std::optional<Scalar> as_plain(const ParameterType& parameter, double number) {
   using enum ElementType;
-  if (parameter.element == f64) return Scalar{.type = f64, .bits = std::bit_cast<std::uint64_t>(number)};
+  if (parameter.element == f64)
+    return Scalar{.type = f64, .bits = std::bit_cast<std::uint64_t>(number)};
   if (parameter.element == f32 && std::abs(number) <= std::numeric_limits<float>::max()) {
     return Scalar{.type = f32, .bits = std::bit_cast<std::uint32_t>(static_cast<float>(number))};
   }
-  if (parameter.element == i32 && std::abs(number) < 0x1p31 && static_cast<std::int32_t>(number) == number) {
-    return Scalar{.type = i32, .bits = static_cast<std::uint32_t>(static_cast<std::int32_t>(number))};
+  if (parameter.element == i32 && std::abs(number) < 0x1p31 &&
+      static_cast<std::int32_t>(number) == number) {
+    return Scalar{.type = i32,
+                  .bits = static_cast<std::uint32_t>(static_cast<std::int32_t>(number))};
   }
   return std::nullopt;
 }
@@ -50,11 +53,15 @@ LateScalars::LateScalars(const BundledRecipe& recipe, const Program& program, Sc
   for (const ArgumentOrigin& origin : origins) {
     const Expression& expression = origin.spec->expression;
     if (!uses_scalars(expression) && !(is_time_late && expression.mentions("time"))) continue;
-    const auto alone = std::ranges::find(recipe.scalars, trimmed(expression.text()), &NamedDefault::name);
-    arguments_.push_back({.origin = origin,
-                          .bindings = expression.bind(scope_),
-                          .call = &executor.call_at(origin.step),
-    .scalar = alone == recipe.scalars.end() ? std::nullopt : std::optional<std::size_t>(alone - recipe.scalars.begin())});
+    const auto alone =
+        std::ranges::find(recipe.scalars, trimmed(expression.text()), &NamedDefault::name);
+    arguments_.push_back(
+        {.origin = origin,
+         .bindings = expression.bind(scope_),
+         .call = &executor.call_at(origin.step),
+         .scalar = alone == recipe.scalars.end()
+                       ? std::nullopt
+                       : std::optional<std::size_t>(alone - recipe.scalars.begin())});
   }
 }
 

@@ -98,7 +98,8 @@ std::unique_ptr<Module> PreparedStage::load_module(const Code& code, const Binar
   const bool is_same_driver = here.name == made_on.name && here.driver == made_on.driver &&
                               here.architecture == made_on.architecture;
   try {
-    if (here.id.backend != Backend::opencl || (is_same_driver && !code.native.empty())) return device_->load(code.native);
+    if (here.id.backend != Backend::opencl || (is_same_driver && !code.native.empty()))
+      return device_->load(code.native);
   } catch (const DeviceError&) {
     if (code.portable.empty()) throw;
   }

@@ -8,7 +8,8 @@ namespace burnish {
 
 bool meets_constraints(const Configuration& configuration, const Scope& shape) try {
   const Scope scope(&shape, configuration.parameters);
-  return std::ranges::all_of(configuration.kernel->constraints, [&](const Expression& each) { return each.holds(scope); });
+  return std::ranges::all_of(configuration.kernel->constraints,
+                             [&](const Expression& each) { return each.holds(scope); });
 } catch (const InputError&) {
   return false;
 }

@@ -135,7 +135,7 @@ std::vector<StoredProblem> Store::problems() {
                             .shape = named_values_in(Json::parse(row.text())),
                             .backend = row.text(),
                             .device = row.text(),
-.cache = row.text(),
+                            .cache = row.text(),
                             .is_verified = row.integer() == 1});
       });
   return problems;
@@ -285,8 +285,9 @@ double Store::weight(std::int64_t problem) {
 
 std::string Store::keep_survey(Digest digest, const std::string& json, bool replaces) {
   add_bundle_tables();
-  database_.run("INSERT INTO surveys VALUES (?1, ?2) ON CONFLICT DO UPDATE SET result = ?2 WHERE ?3",
-                {digest.hex(), json, flag(replaces)});
+  database_.run(
+      "INSERT INTO surveys VALUES (?1, ?2) ON CONFLICT DO UPDATE SET result = ?2 WHERE ?3",
+      {digest.hex(), json, flag(replaces)});
   return survey(digest).value_or(json);
 }
 

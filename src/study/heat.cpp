@@ -70,8 +70,9 @@ void Heat::enter(Entrant entrant) {
   row.origin = origin;
   Drafter drafter = workshop_->drafter_for(problem, problem.device);
   lane.build.emplace(row.trial.kernel,
-  options_->is_for_a_bundle ? drafter.draft_to_ship(configuration) : drafter.draft(configuration),
-workshop_->compilers());
+                     options_->is_for_a_bundle ? drafter.draft_to_ship(configuration)
+                                               : drafter.draft(configuration),
+                     workshop_->compilers());
 }
 
 void Heat::assign_runner(Lane& lane) {
@@ -148,9 +149,11 @@ void Heat::take_turn(Lane& lane, std::size_t round) {
   trial.samples.add(timed.samples);
   if (timed.prepare_time) trial.prepare_time = timed.prepare_time;
   trial.disturbance.add(timed.disturbance);
-  if (timed.disturbance.throttled || timed.disturbance.shared) row.disturbed_samples += timed.samples.milliseconds.size();
+  if (timed.disturbance.throttled || timed.disturbance.shared)
+    row.disturbed_samples += timed.samples.milliseconds.size();
   row.is_stable = is_stable(trial.samples);
-  if (!trial.is_ok() || row.device.id.backend == Backend::cpu || round >= rounds_with_transfers || options_->is_for_a_bundle) {
+  if (!trial.is_ok() || row.device.id.backend == Backend::cpu || round >= rounds_with_transfers ||
+      options_->is_for_a_bundle) {
     return;
   }
   const Measurement moved =

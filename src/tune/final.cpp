@@ -37,7 +37,8 @@ class Final {
     for (const std::size_t slot : order_) {
       // A rival has had the caches and the threads since this one's last turn.
       const std::size_t count = samples_per_round(finalists_[slot]);
-      const Measurement timed = runner_->time({.slot = slot, .plan = {.exact_count = count, .warms_up = count > 1}});
+      const Measurement timed =
+          runner_->time({.slot = slot, .plan = {.exact_count = count, .warms_up = count > 1}});
       if (!accept(slot, timed.verdict)) return false;
       samples_[slot].add(timed.samples);
       finalists_[slot].disturbance.add(timed.disturbance);

@@ -56,8 +56,9 @@ bool Ledger::stands_outside(const Trial& trial, const Problem& problem, Drafter&
   }
   try {
     const Configuration configuration{.kernel = &*kernel, .parameters = trial.parameters};
-return meets_constraints(configuration, problem.scope()) && is_as_it_was(trial, configuration, drafter);
-} catch (const InputError&) {
+    return meets_constraints(configuration, problem.scope()) &&
+           is_as_it_was(trial, configuration, drafter);
+  } catch (const InputError&) {
     return false;
   }
 }

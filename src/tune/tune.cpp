@@ -280,7 +280,9 @@ Trial TuneResult::load_trial(Store& store, std::size_t place) const {
 
 Tuning::Tuning(const Recipe& recipe, Store& store, const Selection& selection,
                const CompileOptions& compile)
-    : recipe_(&recipe), store_(&store), workshop_(std::in_place, compile),
+    : recipe_(&recipe),
+      store_(&store),
+      workshop_(std::in_place, compile),
       device_(choose_device(*workshop_, recipe, selection)) {}
 
 Problem Tuning::problem_for(const Selection& selection) const {

@@ -70,7 +70,8 @@ struct TuneResult {
 class Tuning {
  public:
   // Borrows the recipe and the store. The selection picks the device.
-  Tuning(const Recipe& recipe, Store& store, const Selection& selection, const CompileOptions& compile);
+  Tuning(const Recipe& recipe, Store& store, const Selection& selection,
+         const CompileOptions& compile);
 
   // Throws an InputError if the shape is not valid.
   Problem problem_for(const Selection& selection) const;

@@ -43,6 +43,8 @@ SIZE(signature, 40) AT(signature, struct_size, 0) AT(signature, buffer_count, 8)
   AT(signature, scalar_count, 16) AT(signature, scalar_names, 24) AT(signature, owned_bytes, 32)
 SIZE(buffer, 40) AT(buffer, struct_size, 0) AT(buffer, name, 8) AT(buffer, type, 16)
   AT(buffer, bytes, 24) AT(buffer, alignment, 32) AT(buffer, access, 36)
-/* clang-format on */
+    /* clang-format on */
 
-int main(void) { return 0; }
+    int main(void) {
+  return 0;
+}

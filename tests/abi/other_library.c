@@ -3,7 +3,8 @@
 
 const burnish_abi* burnish_get_abi(void) {
 #define SIZE_OF(type) .sizeof_##type = sizeof(burnish_##type),
-  static burnish_abi abi = {.struct_size = sizeof abi, .abi_version = BURNISH_ABI_VERSION,
+  static burnish_abi abi = {.struct_size = sizeof abi,
+                            .abi_version = BURNISH_ABI_VERSION,
                             BURNISH_EACH_TYPE(SIZE_OF, SIZE_OF)};
   CHANGE;
   return &abi;

@@ -215,7 +215,11 @@ class Stage:
 class Bundle:
     def __init__(self, source, device):
         self.handle, self.host = Pointer(), host_for(device)
-        where = Source(path=bytes(source)) if isinstance(source, Path) else Source(data=source, bytes=len(source))
+        where = (
+            Source(path=bytes(source))
+            if isinstance(source, Path)
+            else Source(data=source, bytes=len(source))
+        )
         call("open_unchecked", c.byref(where), c.byref(self.handle))
 
     def __del__(self):

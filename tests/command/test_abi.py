@@ -19,7 +19,9 @@ def output_of(*command):
 def build(folder, source, *flags, library=None):
     program = folder / source.replace(".", "_")
     linking = [library, f"-Wl,-rpath,{library.parent}"] if library else []
-    output_of("cc", "-std=c99", *STRICT, *flags, ROOT / "tests/abi" / source, *linking, "-o", program)
+    output_of(
+        "cc", "-std=c99", *STRICT, *flags, ROOT / "tests/abi" / source, *linking, "-o", program
+    )
     return program
 
 
@@ -29,7 +31,17 @@ def test_sizes_offsets_and_values_are_pinned(tmp_path):
 
 def test_the_header_is_also_cpp():
     for standard in ("c++11", "c++20"):
-        assert output_of("c++", f"-std={standard}", *STRICT, "-fsyntax-only", "-xc++", ROOT / "tests/abi/open.c") == ""
+        assert (
+            output_of(
+                "c++",
+                f"-std={standard}",
+                *STRICT,
+                "-fsyntax-only",
+                "-xc++",
+                ROOT / "tests/abi/open.c",
+            )
+            == ""
+        )
 
 
 def test_it_exports_just_the_header_and_needs_just_the_runtimes():
@@ -37,7 +49,12 @@ def test_it_exports_just_the_header_and_needs_just_the_runtimes():
     header = (ROOT / "include/burnish/runtime.h").read_text()
     assert exported == {f"burnish_{name}" for name in re.findall(r" FUNCTION\((\w+)\)", header)}
     needed = re.findall(r"\(NEEDED\).*\[(.*?)\.so", output_of("readelf", "--dynamic", LIBRARY))
-    assert {name for name in needed if not name.startswith("ld-")} <= {"libc", "libm", "libstdc++", "libgcc_s"}
+    assert {name for name in needed if not name.startswith("ld-")} <= {
+        "libc",
+        "libm",
+        "libstdc++",
+        "libgcc_s",
+    }
 
 
 def test_it_is_small(tmp_path):
@@ -62,7 +79,9 @@ def test_the_handshake_passes_linked_or_loaded(tmp_path):
 )
 def test_a_mismatch_gives_both_sides(tmp_path, change, what, ours, theirs):
     other = build(tmp_path, "other_library.c", "-shared", "-fPIC", f"-DCHANGE={change}")
-    message = f"1 {what} is {ours} in this program's <burnish/runtime.h>, and {theirs} in libburnish_rt"
+    message = (
+        f"1 {what} is {ours} in this program's <burnish/runtime.h>, and {theirs} in libburnish_rt"
+    )
     assert output_of(build(tmp_path, "open.c"), other) == message
     assert output_of(build(tmp_path, "open.c", "-DLINKED", library=other)) == message
 
@@ -70,7 +89,10 @@ def test_a_mismatch_gives_both_sides(tmp_path, change, what, ours, theirs):
 def test_a_later_library_may_have_longer_structs_but_not_fewer_symbols(tmp_path):
     change = "-DCHANGE=abi.sizeof_request = 200, abi.struct_size = 64"
     other = build(tmp_path, "other_library.c", "-shared", "-fPIC", change)
-    assert output_of(build(tmp_path, "open.c", "-DLINKED", library=other)) == "0 it was called for none"
+    assert (
+        output_of(build(tmp_path, "open.c", "-DLINKED", library=other))
+        == "0 it was called for none"
+    )
     loader = build(tmp_path, "open.c")
     assert output_of(loader, other).startswith("1 burnish_close is in this program's")
     assert output_of(loader, "libm.so.6").startswith("1 burnish_get_abi is in this program's")
@@ -100,4 +122,6 @@ def test_the_example_application_runs_with_nothing_beside_it(project):
     output_of("cmake", "--build", folder)
     bundle.unlink()
     shutil.rmtree(project.folder / "cache")
-    assert output_of("env", "-i", folder / "blur", "333", "17").endswith("The last pixel is 335.0\n")
+    assert output_of("env", "-i", folder / "blur", "333", "17").endswith(
+        "The last pixel is 335.0\n"
+    )

@@ -51,10 +51,15 @@ def test_what_is_wrong_on_ragged_shapes_is_offered_only_where_it_passed(anywhere
     anywhere.create_modes(WHOLE_TILES_ONLY, slow).tune("--dim=n=4096,8192")
     made = anywhere.bundle("--calibrate=0")
     assert entries(made)["k MODE=0"]["offered_for"] == ["n == 4096", "n == 8192"]
-    assert "k MODE=0 is offered only for tuned shapes on which it passed: at n=" in made["warnings"][0]
+    assert (
+        "k MODE=0 is offered only for tuned shapes on which it passed: at n=" in made["warnings"][0]
+    )
     assert picked(anywhere, 4096) == ("k MODE=0", "exact")
     usable, excluded = anywhere.explain("--dim=n=4104")["candidates"]
-    assert (usable["name"], excluded["excluded"]) == ("k MODE=1", "it is offered only for n == 4096; n == 8192")
+    assert (usable["name"], excluded["excluded"]) == (
+        "k MODE=1",
+        "it is offered only for n == 4096; n == 8192",
+    )
 
 
 @pytest.mark.parametrize(
@@ -67,15 +72,23 @@ def test_what_is_wrong_on_ragged_shapes_is_offered_only_where_it_passed(anywhere
 )
 def test_subtler_faults_are_not_shipped_for_other_shapes(project, body):
     project.create(body).tune("--dim=n=101,100001")
-    assert entries(project.bundle("--calibrate=8"))["k MODE=0"]["offered_for"] == ["n == 101", "n == 100001"]
+    assert entries(project.bundle("--calibrate=8"))["k MODE=0"]["offered_for"] == [
+        "n == 101",
+        "n == 100001",
+    ]
     assert project.explain("--dim=n=7000", status=1)["pick"] is None
 
 
 def test_constraints_hold_at_untuned_shapes_and_a_general_entry_is_kept(project):
-    project.create_modes(WHOLE_TILES_ONLY, SLOWLY, kernel='constraints = ["MODE == 1 or n % 8 == 0"]')
+    project.create_modes(
+        WHOLE_TILES_ONLY, SLOWLY, kernel='constraints = ["MODE == 1 or n % 8 == 0"]'
+    )
     project.ship("--dim=n=4096")
     assert picked(project, 800)[0] == "k MODE=0"
-    assert project.explain("--dim=n=801")["candidates"][1]["excluded"] == "it needs MODE == 1 or n % 8 == 0"
+    assert (
+        project.explain("--dim=n=801")["candidates"][1]["excluded"]
+        == "it needs MODE == 1 or n % 8 == 0"
+    )
 
 
 def test_a_value_that_a_size_allowed_is_not_used_at_another(project):
@@ -84,7 +97,9 @@ def test_a_value_that_a_size_allowed_is_not_used_at_another(project):
 
 
 def test_a_specialised_size_never_gets_a_neighbours_binary(project):
-    project.create(f"if (i < SIZE) {DOUBLE}", kernel='defines = { SIZE = "n" }').ship("--dim=n=100,200")
+    project.create(f"if (i < SIZE) {DOUBLE}", kernel='defines = { SIZE = "n" }').ship(
+        "--dim=n=100,200"
+    )
     assert picked(project, 200)[1] == "exact"
     assert "offered only for n == 100" in project.explain("--dim=n=101", status=1)["message"]
 

@@ -47,9 +47,15 @@ def test_any_shape_and_any_scalars(anywhere):
     assert bundle.select({"n": 1000}).match == app.EXACT
     for n in (1, 997, 600_000):
         stage = bundle.prepare({"n": n})
-        assert (stage.pick.match, stage.buffer(1).name, stage.buffer(1).bytes) == (app.PREDICTED, b"out", 4 * n)
+        assert (stage.pick.match, stage.buffer(1).name, stage.buffer(1).bytes) == (
+            app.PREDICTED,
+            b"out",
+            4 * n,
+        )
         for alpha, shift in [(2, 1), (-0.5, 1), (-0.5, 1), (3, 7)]:
-            assert (stage.run(ramp(n), ramp(n), scalars=[alpha, shift]) == alpha * ramp(n) + 2 * shift).all()
+            assert (
+                stage.run(ramp(n), ramp(n), scalars=[alpha, shift]) == alpha * ramp(n) + 2 * shift
+            ).all()
     assert stage.signature.names[:2] == [b"alpha", b"shift"]
 
     x, out = bundle.host.upload(ramp(n)), bundle.host.upload(ramp(n))
@@ -83,7 +89,9 @@ def test_the_matrix_product_owns_its_weights(with_cpp_features):
             stages.append((bundle.prepare(shape, fixed={"b": weights}, pin=name), a, a @ b))
             weights[:] = np.nan
     assert "lacks fixed buffer 'b'" in refusal(app.INVALID_ARGUMENT, bundle.prepare, shape)
-    assert "this shape needs" in refusal(app.INVALID_ARGUMENT, bundle.prepare, shape, fixed={"b": b[1:]})
+    assert "this shape needs" in refusal(
+        app.INVALID_ARGUMENT, bundle.prepare, shape, fixed={"b": b[1:]}
+    )
     del bundle  # Its stages go on working.
     for stage, a, product in stages:
         assert (stage.run(a, np.empty_like(product), scalars=[2]) == 2 * product).all()
@@ -106,7 +114,9 @@ next = { type = "f32", shape = ["n"], access = "scratch" }""",
     )
     bundle = Bundle(anywhere.ship("--dim=mode=plain,biased"), anywhere.device)
     for rate in (1, 2):
-        assert (bundle.prepare({"n": 9}).run(None, ramp(9), scalars=[rate]) == ramp(9) + 3 * rate).all()
+        assert (
+            bundle.prepare({"n": 9}).run(None, ramp(9), scalars=[rate]) == ramp(9) + 3 * rate
+        ).all()
     biased = bundle.prepare({"n": 9, "mode": "biased"})
     assert (biased.run(ramp(9), ramp(9), scalars=[1]) == 4 * ramp(9) + 3).all()
     assert "only for mode == " in refusal(app.NO_ENTRY, bundle.prepare, {"n": 9, "mode": "never"})
@@ -119,9 +129,13 @@ def test_a_pointer_less_aligned_than_was_checked_is_refused(project):
     out = bundle.host.upload(ramp(8), offset=32)
     stage.launch([bundle.host.upload(ramp(8), offset=96), out])
     assert (bundle.host.download(out, ramp(8)) == 2 * ramp(8)).all()
-    message = refusal(app.INVALID_ARGUMENT, stage.launch, [bundle.host.upload(ramp(8), offset=16), out])
+    message = refusal(
+        app.INVALID_ARGUMENT, stage.launch, [bundle.host.upload(ramp(8), offset=16), out]
+    )
     assert "must be aligned to 32 bytes" in message
-    assert bundle.explain({"n": 8}, alignment=16) == [(b"k MODE=0", b"it needs buffers aligned to 32 bytes")]
+    assert bundle.explain({"n": 8}, alignment=16) == [
+        (b"k MODE=0", b"it needs buffers aligned to 32 bytes")
+    ]
 
 
 def test_a_launch_at_the_elements_own_alignment(with_cpp_features):
@@ -135,21 +149,31 @@ def test_a_launch_at_the_elements_own_alignment(with_cpp_features):
 
 
 def test_a_single_launch_counts_the_once_stage(project):
-    project.create(size=2000, buffers="""x = { type = "f32", shape = ["n"] }
+    project.create(
+        size=2000,
+        buffers="""x = { type = "f32", shape = ["n"] }
 out = { type = "f32", shape = ["n"], access = "write" }
-table = { type = "f32", shape = [1], access = "scratch" }""")
+table = { type = "f32", shape = [1], access = "scratch" }""",
+    )
     project.write_kernel("""
 KERNEL fill(float* table) { for (volatile int j = 0; j < 3000000; j = j + 1) *table = 2; }
 KERNEL run(float* out, float* x, long n) { EACH(i, n) for (volatile int j = 0; j < 1 + 30 * MODE; j = j + 1) out[i] = 2 * x[i]; }""")
     text = (project.folder / "recipe.toml").read_text().split("[kernel.k]")[0]
-    project.write("recipe.toml", text + """[kernel.k]
+    project.write(
+        "recipe.toml",
+        text
+        + """[kernel.k]
 source = "kernel.cpp"
 parameters = { MODE = [0, 1] }
 stage = [{ name = "fill", entry = "fill", arguments = ["table"], once = true, when = "MODE == 0" },
          { name = "run", entry = "run", arguments = ["out", "x", "n"] }]
-""")
+""",
+    )
     bundle = Bundle(project.ship(), CPU)
-    assert [bundle.select({"n": 2000}, launches=count).name for count in (0, 1)] == [b"k MODE=0", b"k MODE=1"]
+    assert [bundle.select({"n": 2000}, launches=count).name for count in (0, 1)] == [
+        b"k MODE=0",
+        b"k MODE=1",
+    ]
 
 
 @pytest.mark.parametrize(
@@ -181,7 +205,9 @@ def test_a_longer_struct_works_unless_it_sets_what_we_do_not_know(plain):
     assert app.Candidate.from_buffer(pick).name == b"k MODE=0"
     assert pick.raw[size : size + 16] == bytes(8) + b"\xff" * 8
     later = bytes(known) + struct.pack("<Q", 1)
-    assert "does not know" in refusal(app.ABI_MISMATCH, app.call, "select", bundle.handle, later, pick)
+    assert "does not know" in refusal(
+        app.ABI_MISMATCH, app.call, "select", bundle.handle, later, pick
+    )
 
 
 def test_null_pointers_are_statuses(plain):
@@ -211,7 +237,9 @@ def test_a_damaged_bundle_is_refused_before_its_code_loads(project):
         refusal(app.BAD_BUNDLE, Bundle, bytes(flipped), CPU)
         refusal(app.BAD_BUNDLE, Bundle, good[:at], CPU)
     later = good[:8] + struct.pack("<I", 2) + good[12:]
-    assert "has format 2, and this version of Burnish reads format 1" in refusal(app.BAD_BUNDLE, Bundle, later, CPU)
+    assert "has format 2, and this version of Burnish reads format 1" in refusal(
+        app.BAD_BUNDLE, Bundle, later, CPU
+    )
     assert "No such file" in refusal(app.SYSTEM_ERROR, Bundle, project.folder / "none", CPU)
     bundle = Bundle(good, CPU)
     bundle.select({"n": 5})
@@ -222,7 +250,10 @@ def test_a_damaged_bundle_is_refused_before_its_code_loads(project):
 
 @pytest.mark.parametrize(
     ("old", "new", "words"),
-    [(b"x86_64\0", b"sparc9\0", "it is code for sparc9"), (b"__SSE3__\0", b"__SSE9__\0", "it needs SSE9")],
+    [
+        (b"x86_64\0", b"sparc9\0", "it is code for sparc9"),
+        (b"__SSE3__\0", b"__SSE9__\0", "it needs SSE9"),
+    ],
     ids=["architecture", "instructions"],
 )
 def test_code_for_another_cpu_is_never_loaded(plain, tmp_path, old, new, words):
@@ -255,7 +286,9 @@ def test_opencl_survives_a_driver_update_with_no_sources(opencl):
         (opencl.folder / name).unlink()
     patch(path, driver + b"\0", b"0" * len(driver) + b"\0")
     patch(path, b"#define TWO 2", b"#define TWO 3")  # To show that it is the source that runs.
-    assert (Bundle(path, opencl.device).prepare({"n": 77}).run(ramp(77), ramp(77)) == 3 * ramp(77)).all()
+    assert (
+        Bundle(path, opencl.device).prepare({"n": 77}).run(ramp(77), ramp(77)) == 3 * ramp(77)
+    ).all()
 
 
 def test_opencl_refuses_a_buffer_that_is_too_small(opencl):

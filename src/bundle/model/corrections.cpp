@@ -31,7 +31,8 @@ Parts parts_of(std::span<const Residuals> entries) {
     std::array<std::map<std::size_t, Logs>, 2> by_shape;
     for (std::size_t at = 0; at < entries.size(); ++at) {
       const double level = mean_of(parts.own[at]);
-      for (const auto& [shape, value] : entries[at].logs) by_shape.at(entries[at].has_formula ? 1 : 0)[shape][at] = value - level;
+      for (const auto& [shape, value] : entries[at].logs)
+        by_shape.at(entries[at].has_formula ? 1 : 0)[shape][at] = value - level;
     }
     for (std::size_t at = 0; at < entries.size(); ++at) {
       const std::size_t kind = entries[at].has_formula ? 1 : 0;
@@ -63,7 +64,8 @@ class Regression {
     Eigen::VectorXd values(count);
     for (Eigen::Index row = 0; row < count; ++row) {
       values[row] = rows[row].second - mean;
-      for (Eigen::Index axis = 0; axis < axes; ++axis) offsets(row, axis) = places_[rows[row].first][axis];
+      for (Eigen::Index axis = 0; axis < axes; ++axis)
+        offsets(row, axis) = places_[rows[row].first][axis];
     }
     const Eigen::RowVectorXd centre = offsets.colwise().mean();
     offsets.rowwise() -= centre;
@@ -78,7 +80,8 @@ class Regression {
     const Eigen::VectorXd weights = factor.solve(values);
     if (correction != nullptr) {
       correction->trend.back() += mean + level_variance * weights.sum();
-      for (Eigen::Index row = 0; row < count; ++row) correction->weights[rows[row].first] += weights[row];
+      for (Eigen::Index row = 0; row < count; ++row)
+        correction->weights[rows[row].first] += weights[row];
       for (Eigen::Index axis = 0; axis < axes; ++axis) {
         const double slope = offsets.col(axis).dot(weights);
         correction->trend[axis] += slope;
@@ -121,7 +124,8 @@ Smoothing choose_smoothing(std::span<const Place> places, std::span<const Residu
                    regression.fit(parts.common[1], smoothing.common_noise, false, nullptr);
     for (const Logs& logs : parts.own) {
       const auto differs = [](const auto& each) { return each.second != 0; };
-      if (std::ranges::any_of(logs, differs)) total += regression.fit(logs, smoothing.own_noise, false, nullptr);
+      if (std::ranges::any_of(logs, differs))
+        total += regression.fit(logs, smoothing.own_noise, false, nullptr);
     }
     return total;
   };
@@ -147,7 +151,8 @@ Smoothing choose_smoothing(std::span<const Place> places, std::span<const Residu
   return smoothing;
 }
 
-std::vector<Correction> fit_corrections(std::span<const Place> places, std::span<const Residuals> entries,
+std::vector<Correction> fit_corrections(std::span<const Place> places,
+                                        std::span<const Residuals> entries,
                                         const Smoothing& smoothing) {
   const Parts parts = parts_of(entries);
   const Regression regression(places, smoothing.scales);

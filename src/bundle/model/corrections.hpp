@@ -22,9 +22,11 @@ struct Smoothing {
 };
 
 // That under which the residuals are most likely.
-Smoothing choose_smoothing(std::span<const runtime::Place> places, std::span<const Residuals> entries);
+Smoothing choose_smoothing(std::span<const runtime::Place> places,
+                           std::span<const Residuals> entries);
 
 std::vector<runtime::Correction> fit_corrections(std::span<const runtime::Place> places,
-                                                 std::span<const Residuals> entries, const Smoothing& smoothing);
+                                                 std::span<const Residuals> entries,
+                                                 const Smoothing& smoothing);
 
 }  // namespace burnish::bundle

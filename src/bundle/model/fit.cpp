@@ -19,7 +19,9 @@ using runtime::BundledTarget;
 class ModelFitter {
  public:
   ModelFitter(const runtime::BundledRecipe& recipe, const BundledTarget& target)
-      : target_(&target), clock_hz_(static_cast<double>(target.device.clock_hz)), samples_(target.entries.size()) {
+      : target_(&target),
+        clock_hz_(static_cast<double>(target.device.clock_hz)),
+        samples_(target.entries.size()) {
     const Scope device(nullptr, device_values(target.device));
     for (std::size_t shape = 0; shape < target.shapes.size(); ++shape) {
       places_.push_back(place_of(recipe, target.shapes[shape].shape));
@@ -49,10 +51,13 @@ class ModelFitter {
       for (const auto& [shape, sample] : samples_[at]) {
         if (is_used(shape)) used.push_back(sample);
       }
-      model.rates.push_back(entry.cost && !used.empty() ? fit_rates(used, entry.rates.units, latency) : entry.rates);
+      model.rates.push_back(
+          entry.cost && !used.empty() ? fit_rates(used, entry.rates.units, latency) : entry.rates);
       residuals.push_back({.has_formula = entry.cost.has_value()});
       for (const auto& [shape, sample] : samples_[at]) {
-        if (is_used(shape)) residuals.back().logs[shape] = std::log(entry.launch.seconds[shape] / by_formula(model, at, shape));
+        if (is_used(shape))
+          residuals.back().logs[shape] =
+              std::log(entry.launch.seconds[shape] / by_formula(model, at, shape));
       }
     }
     model.smoothing = choose_smoothing(places_, residuals);
@@ -75,18 +80,23 @@ class ModelFitter {
         double best = HUGE_VAL;
         for (std::size_t at = 0; at < samples_.size(); ++at) {
           const auto was_fitted = [&](const auto& sample) { return is_used(sample.first); };
-          if (!samples_[at].contains(shape) || std::ranges::none_of(samples_[at], was_fitted)) continue;
+          if (!samples_[at].contains(shape) || std::ranges::none_of(samples_[at], was_fitted))
+            continue;
           const double measured = target_->entries[at].launch.seconds[shape];
-          const double estimate = by_formula(model, at, shape) * model.corrections[at].factor_at(places_[shape], nearness);
+          const double estimate = by_formula(model, at, shape) *
+                                  model.corrections[at].factor_at(places_[shape], nearness);
           time_errors.push_back(std::abs(std::log(estimate / measured)));
           by_estimate.emplace(estimate, measured);
           best = std::min(best, measured);
         }
-        if (!by_estimate.empty()) pick_losses.push_back(std::log(by_estimate.begin()->second / best));
+        if (!by_estimate.empty())
+          pick_losses.push_back(std::log(by_estimate.begin()->second / best));
       }
     }
     const auto mean = [](const std::vector<double>& logs) {
-      return logs.empty() ? -1 : std::expm1(std::reduce(logs.begin(), logs.end()) / static_cast<double>(logs.size()));
+      return logs.empty() ? -1
+                          : std::expm1(std::reduce(logs.begin(), logs.end()) /
+                                       static_cast<double>(logs.size()));
     };
     return {.time = mean(time_errors), .pick = mean(pick_losses)};
   }

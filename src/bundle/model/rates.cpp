@@ -12,7 +12,14 @@ namespace {
 using runtime::Rates;
 
 // The cycles are linear in these, once the waves are known.
-enum Term : std::uint8_t { macs_term, prepare_term, merge_term, memory_term, fixed_term, term_count };
+enum Term : std::uint8_t {
+  macs_term,
+  prepare_term,
+  merge_term,
+  memory_term,
+  fixed_term,
+  term_count
+};
 
 // Errors in the logarithm beyond this count for less and less, so that a few shapes that the
 // formula cannot explain do not spoil it for the rest.
@@ -34,7 +41,8 @@ Eigen::MatrixXd amounts_of(std::span<const WorkDone> samples, const Rates& waves
 
 // Cycles for each unit of the terms in `mask`, by Gauss and Newton's method. Nothing, unless all
 // come out positive.
-std::optional<Eigen::VectorXd> costs_of(const Eigen::MatrixXd& amounts, const Eigen::VectorXd& cycles, unsigned mask) {
+std::optional<Eigen::VectorXd> costs_of(const Eigen::MatrixXd& amounts,
+                                        const Eigen::VectorXd& cycles, unsigned mask) {
   constexpr int steps = 5;
   Eigen::VectorXd costs;
   Eigen::VectorXd guess = cycles;
@@ -48,13 +56,15 @@ std::optional<Eigen::VectorXd> costs_of(const Eigen::MatrixXd& amounts, const Ei
         if ((mask >> a & 1) == 0) continue;
         const double share = weight * amounts(row, a) / guess[row];
         moments[a] += share * (1 + error);
-        for (int b = 0; b <= a; ++b) gram(a, b) += (mask >> b & 1) * share * amounts(row, b) / guess[row];
+        for (int b = 0; b <= a; ++b)
+          gram(a, b) += (mask >> b & 1) * share * amounts(row, b) / guess[row];
       }
     }
     // Terms that always grow together would make it singular.
     for (int a = 0; a < term_count; ++a) gram(a, a) = gram(a, a) > 0 ? gram(a, a) * (1 + 1e-9) : 1;
     costs = gram.llt().solve(moments);
-    if ((costs.array() > 0).count() != std::popcount(mask) || !costs.allFinite()) return std::nullopt;
+    if ((costs.array() > 0).count() != std::popcount(mask) || !costs.allFinite())
+      return std::nullopt;
     guess = amounts.lazyProduct(costs).cwiseMax(1);
   }
   return costs;
@@ -73,7 +83,8 @@ double badness_of(std::span<const WorkDone> samples, const Rates& rates, int our
   for (const auto& [work, cycles] : samples) {
     loss += std::log1p(std::pow(std::log(cycles / cycles_for(work, rates)) / usual_error, 2));
   }
-  return count * std::log(loss / count + 0.01) + 2 * our_numbers + (rates.kernel_macs_cycle > 0 ? 0 : 1e6);
+  return count * std::log(loss / count + 0.01) + 2 * our_numbers +
+         (rates.kernel_macs_cycle > 0 ? 0 : 1e6);
 }
 
 // The best for the waves that `rates` has, of every choice of terms.
@@ -94,7 +105,8 @@ Fit fit_terms(std::span<const WorkDone> samples, Rates rates) {
     rates.merge_bytes_cycle = rate(merge_term);
     rates.memory_bytes_cycle = rate(memory_term);
     rates.fixed_cycles = (*costs)[fixed_term];
-    const double badness = badness_of(samples, rates, std::popcount(mask >> memory_term) + wave_numbers);
+    const double badness =
+        badness_of(samples, rates, std::popcount(mask >> memory_term) + wave_numbers);
     if (badness < best.badness) best = {.rates = rates, .badness = badness};
   }
   return best;
@@ -107,7 +119,8 @@ runtime::Rates fit_rates(std::span<const WorkDone> samples, double units, Latenc
   const auto is_parallel = [](const WorkDone& sample) { return sample.work.parallel_work > 0; };
   if (units == 1 || std::ranges::none_of(samples, is_parallel)) return best.rates;
 
-  const auto try_each = [&](double Rates::* member, std::initializer_list<double> values, double factor = 1) {
+  const auto try_each = [&](double Rates::* member, std::initializer_list<double> values,
+                            double factor = 1) {
     Rates rates = best.rates;
     for (const double value : values) {
       rates.*member = value * factor;
