@@ -27,8 +27,9 @@ Json time_opening_and_selecting(const Json& job, const Device& device) {
       auto pick = BURNISH_INIT(burnish_candidate);
       auto error = BURNISH_INIT(burnish_error);
       const Stopwatch selecting;
-      if (burnish_select(bundle.get(), &request, &pick, &error) != BURNISH_OK)
+      if (burnish_select(bundle.get(), &request, &pick, &error) != BURNISH_OK) {
         throw std::runtime_error(error.message);
+      }
       (&shape == shapes.data() ? firsts : selections).push_back(selecting.elapsed().count());
     }
   }
@@ -81,8 +82,9 @@ Json time_launches(const std::string& path, Device& device) {
   const std::array buffers{address_of(*memory[0]), address_of(*memory[1])};
   const auto through_stage = [&](double alpha) {
     if (burnish_launch(stage.get(), buffers.data(), buffers.size(), &alpha, 1, nullptr) !=
-        BURNISH_OK)
+        BURNISH_OK) {
       throw std::runtime_error("a launch failed");
+    }
   };
   const auto time = [&](const auto& launch) {
     device.wait();
@@ -97,8 +99,9 @@ Json time_launches(const std::string& path, Device& device) {
   for (int round = 0; round < rounds; ++round) {
     std::array<double, 3> times{};
     for (int turn = round; turn < round + 3; ++turn) {
-      if (turn % 3 == 0)
+      if (turn % 3 == 0) {
         times[0] = time([&](int at) { bare(buffers[1], buffers[0], static_cast<float>(at), n); });
+      }
       if (turn % 3 == 1) times[1] = time([&](int) { through_stage(2); });
       if (turn % 3 == 2) times[2] = time(through_stage);
     }

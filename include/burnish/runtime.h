@@ -293,11 +293,12 @@ static inline burnish_status burnish_open_static(const void* data, size_t bytes,
 }
 
 /* For a program that loads the library itself: burnish_bind(dlsym, library, &api, &error). */
+/* clang-format off */
 #define BURNISH_EACH_FUNCTION(FUNCTION)                                                         \
-  FUNCTION(get_abi)                                                                             \
-  FUNCTION(open_unchecked) FUNCTION(close) FUNCTION(select) FUNCTION(explain) FUNCTION(prepare) \
-      FUNCTION(release) FUNCTION(stage_pick) FUNCTION(stage_signature) FUNCTION(stage_buffer)   \
-          FUNCTION(set_queue) FUNCTION(launch)
+  FUNCTION(get_abi) FUNCTION(open_unchecked) FUNCTION(close) FUNCTION(select) FUNCTION(explain) \
+  FUNCTION(prepare) FUNCTION(release) FUNCTION(stage_pick) FUNCTION(stage_signature)            \
+  FUNCTION(stage_buffer) FUNCTION(set_queue) FUNCTION(launch)
+/* clang-format on */
 
 typedef struct burnish_api {
 #define BURNISH_POINTER(name) __typeof__(burnish_##name)* name;

@@ -41,8 +41,9 @@ void add_launch_limits(const StageSpec& stage, const DeviceInfo& device,
   sides.reserve(stage.block.size());
   for (const Expression& side : stage.block) sides.push_back(formatted("({})", side.text()));
   if (!sides.empty()) add(formatted("{} <= device.max_threads", joined(sides, " * ")));
-  if (stage.shared_memory)
+  if (stage.shared_memory) {
     add(formatted("({}) <= device.shared_bytes", stage.shared_memory->text()));
+  }
 }
 
 }  // namespace
@@ -88,8 +89,9 @@ std::vector<Expression> constraints_on(const Nominee& nominee, const Program& pr
   for (const NamedValue& property : device_values(home.device)) {
     if (fixed.contains(property.name)) texts.push_back(condition_for({&property, 1}));
   }
-  for (const ProgramStage& stage : program.stages)
+  for (const ProgramStage& stage : program.stages) {
     add_launch_limits(stage.spec, home.device, texts);
+  }
 
   std::vector<Expression> constraints = kernel.constraints;
   for (const std::string& text : texts) constraints.emplace_back(text, kernel.where);

@@ -19,8 +19,9 @@ void require_scalars_only_in_values(const Recipe& recipe, const StageSpec& stage
         recipe.scalars, [&](const ScalarSpec& each) { return expression.mentions(each.name); });
   };
   std::vector<Expression> fixed;
-  for (const auto* sides : {&stage.grid, &stage.block, &stage.cluster})
+  for (const auto* sides : {&stage.grid, &stage.block, &stage.cluster}) {
     fixed.insert(fixed.end(), sides->begin(), sides->end());
+  }
   for (const auto* each : {&stage.shared_memory, &stage.threads, &stage.when}) {
     if (*each) fixed.push_back(**each);
   }
@@ -38,8 +39,9 @@ void require_scalars_only_in_values(const Recipe& recipe, const StageSpec& stage
 // What an application's calls depend on.
 std::string digest_of_operation(const Recipe& recipe, const runtime::BundledRecipe& described) {
   Hasher hasher;
-  for (const auto& [name, alternatives] : recipe.choices)
+  for (const auto& [name, alternatives] : recipe.choices) {
     hasher.add(name, Value(alternatives).repr());
+  }
   for (const Dimension& dimension : recipe.dimensions) {
     hasher.add(dimension.name, recipe.is_derived(dimension) ? dimension.size.text() : "");
   }
@@ -82,10 +84,12 @@ std::vector<runtime::DeviceRates> stated_rates_of(const Configuration& configura
   const Scope scope(nullptr, configuration.parameters);
   const auto rate = [&](const std::optional<Expression>& stated) {
     const auto number = static_cast<double>(stated ? stated->number(scope) : 0);
-    if (stated && !(number > 0 && std::isfinite(number))) stated->fail("a rate must be above zero");
+    if (stated && (number <= 0 || !std::isfinite(number)))
+      stated->fail("a rate must be above zero");
     return number;
   };
   std::vector<runtime::DeviceRates> all;
+  all.reserve(configuration.kernel->stated_rates.size());
   for (const auto& [device, macs, prepare, merge] : configuration.kernel->stated_rates) {
     all.push_back({.device = device,
                    .rates = {.kernel_macs_cycle = rate(macs),
@@ -134,12 +138,15 @@ runtime::BundledRecipe describe_recipe(const Recipe& recipe) {
     for (const Stage& stage : kernel.stages) require_scalars_only_in_values(recipe, stage.spec);
   }
   runtime::BundledRecipe described{.id = recipe.id, .requirements = requirements_of(recipe)};
-  for (const auto& [name, alternatives] : recipe.choices)
+  for (const auto& [name, alternatives] : recipe.choices) {
     described.choices.push_back({.name = name, .alternatives = alternatives});
-  for (const Dimension& each : recipe.dimensions)
+  }
+  for (const Dimension& each : recipe.dimensions) {
     described.dimensions.push_back({.name = each.name, .value = each.size});
-  for (const ScalarSpec& each : recipe.scalars)
+  }
+  for (const ScalarSpec& each : recipe.scalars) {
     described.scalars.push_back({.name = each.name, .value = each.value});
+  }
   described.operation_digest = digest_of_operation(recipe, described);
   return described;
 }
@@ -149,8 +156,9 @@ runtime::BundledTarget describe_target(Workshop& workshop, const runtime::Bundle
                                        std::span<Nominee* const> chosen) {
   const Problem& first = sites.front().problem;
   runtime::BundledTarget target{.device = first.device, .bytes = bytes_moved(first)};
-  for (const Site& site : sites)
+  for (const Site& site : sites) {
     target.shapes.push_back({.shape = shape_of(recipe, site.problem), .is_tuned = site.is_tuned()});
+  }
 
   std::set<Digest> sources;
   for (const Nominee* nominee : chosen) {

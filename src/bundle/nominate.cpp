@@ -47,8 +47,9 @@ Nominee* Nominator::first_of(std::span<const Finisher> ranking, std::size_t site
       vetter_->screen(*nominee);
     }
     if (nominee->failed_at.contains(site)) continue;
-    if (neighbour == nullptr || (!nominee->restriction && nominee->suits(neighbour->problem)))
+    if (neighbour == nullptr || (!nominee->restriction && nominee->suits(neighbour->problem))) {
       return nominee;
+    }
   }
   return nullptr;
 }

@@ -70,8 +70,9 @@ Nominee make_nominee(const Configuration& configuration, std::span<const Site> t
 
 std::string condition_for(std::span<const NamedValue> values) {
   std::vector<std::string> terms;
-  for (const auto& [name, value] : values)
+  for (const auto& [name, value] : values) {
     terms.push_back(formatted("{} == {}", name, value.repr()));
+  }
   return terms.empty() ? "True" : joined(terms, " and ");
 }
 

@@ -6,6 +6,7 @@
 #include "core/format.hpp"
 #include "formats/results.hpp"
 #include "measure/workload.hpp"
+#include "plan/resolve.hpp"
 
 namespace burnish::bundle {
 namespace {

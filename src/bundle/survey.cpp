@@ -47,8 +47,9 @@ Digest Surveyor::digest_of(const Heat& heat) {
   Hasher hasher;
   hasher.add(identify(problem, workload, oracle, drafter.toolchain(), site.cache).digest,
              timeout_.value_or(Seconds(0)).count());
-  for (const Nominee* nominee : entrants)
+  for (const Nominee* nominee : entrants) {
     hasher.add(drafter.draft_to_ship(nominee->configuration).digest);
+  }
   return hasher.digest();
 }
 
@@ -134,8 +135,9 @@ void Surveyor::survey(std::span<const Site> sites, std::size_t first,
     }
   }
   for (Heat& heat : heats) {
-    if (!heat.is_kept)
+    if (!heat.is_kept) {
       heat.rows = Json::parse(store_->keep_survey(heat.digest, dump(heat.rows), remeasures_));
+    }
     measured_.insert(heat.digest);
     hand_out(heat);
   }

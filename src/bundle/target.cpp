@@ -68,8 +68,9 @@ class Election {
  private:
   std::size_t failure_count() const {
     std::size_t count = 0;
-    for (const Nominee* nominee : all_)
+    for (const Nominee* nominee : all_) {
       count += nominee->failed_at.size() + (nominee->restriction ? 1 : 0);
+    }
     return count;
   }
 
@@ -160,8 +161,9 @@ class Election {
         if (nominee->serves(site)) held[site].insert(nominee->held.begin(), nominee->held.end());
       }
     }
-    for (Nominee* nominee : all_)
+    for (Nominee* nominee : all_) {
       nominee->times.erase(nominee->times.lower_bound(tuned_.size()), nominee->times.end());
+    }
     sites_.resize(tuned_.size());
     const std::size_t count =
         options_->calibration_shapes.value_or(std::min<std::size_t>(4 * tuned_.size(), 64));
@@ -208,9 +210,10 @@ TargetReport add_target(Workshop& workshop, Store& store, const Recipe& recipe,
   Election election(workshop, store, tuned, options);
   election.report(report);
   for (const ScalarSpec& scalar : recipe.scalars) {
-    if (!scalar.range)
+    if (!scalar.range) {
       report.notes.push_back(
           formatted("scalar '{}' has no range, so only its default was checked", scalar.name));
+    }
   }
 
   options.on_progress("fitting the model");

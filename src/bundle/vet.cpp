@@ -91,8 +91,9 @@ class Checkup {
   std::map<std::string, std::size_t> alignments_at(std::size_t alignment) const {
     std::map<std::string, std::size_t> alignments;
     for (const WorkloadBuffer& buffer : testbed_->workload().buffers) {
-      if (buffer.is_fixed || find_buffer(*testbed_->problem().recipe, buffer.name)->spec.align)
+      if (buffer.is_fixed || find_buffer(*testbed_->problem().recipe, buffer.name)->spec.align) {
         continue;
+      }
       alignments[buffer.name] = std::max(alignment, size_of(buffer.type));
     }
     return alignments;
@@ -143,8 +144,9 @@ void Vetter::try_ragged_shapes(Nominee& nominee, Depth depth) {
       edges.choose(depth == Depth::quick ? screened_shapes
                                          : std::max(ProbeBounds().shapes,
                                                     home.problem.recipe->probing.bounds.shapes));
-  if (depth == Depth::quick && shapes.size() == screened_shapes)
+  if (depth == Depth::quick && shapes.size() == screened_shapes) {
     shapes.pop_back();  // The large one.
+  }
   adopt_scale(nominee.home);
   std::uint64_t seed = home.problem.seed + probe::first_edge_seed;
   std::size_t passed = 0;
@@ -162,8 +164,9 @@ void Vetter::try_ragged_shapes(Nominee& nominee, Depth depth) {
       nominee.restrict(testbed.problem(), fault->message);
       return;
     }
-    if (passed++ % shapes_for_each_core_check == 0 && depth == Depth::full)
+    if (passed++ % shapes_for_each_core_check == 0 && depth == Depth::full) {
       checkup.try_other_cores();
+    }
   }
   if (passed == 0) nominee.restriction = "it can be launched at no ragged shape";
 }

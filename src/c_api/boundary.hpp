@@ -34,8 +34,9 @@ burnish_status guarded(burnish_error* error, const Work& work) noexcept {
 
 template <class Target>
 Target& required(Target* pointer, const char* name) {
-  if (pointer == nullptr) [[unlikely]]
+  if (pointer == nullptr) {
     throw InputError(formatted("{} is null", name));
+  }
   return *pointer;
 }
 

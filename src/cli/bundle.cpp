@@ -7,6 +7,7 @@
 #include "cli/bundle_contents.hpp"
 #include "cli/flags.hpp"
 #include "cli/progress.hpp"
+#include "core/format.hpp"
 #include "formats/shape_list.hpp"
 #include "runtime/bundle_file.hpp"
 
@@ -20,8 +21,9 @@ bundle::TargetOptions target_options_of(const BundleFlags& flags) {
       .remeasures = flags.remeasure,
       .timeout = timeout_of(flags.limits)};
   if (flags.max_entries) options.most_entries = parse_count("--max-entries", *flags.max_entries);
-  if (flags.calibrate)
+  if (flags.calibrate) {
     options.calibration_shapes = parse_count("--calibrate", *flags.calibrate, 0, most_shapes);
+  }
   return options;
 }
 
@@ -85,8 +87,9 @@ class Packer {
     if (output == Output::json) {
       Json json{
           {"file", flags_->file}, {"bytes", bytes.size()}, {"made", made_}, {"warnings", notes_}};
-      for (const runtime::BundledRecipe& recipe : recipes_)
+      for (const runtime::BundledRecipe& recipe : recipes_) {
         json["recipes"].push_back(describe_as_json(recipe));
+      }
       std::cout << dump(json) << '\n';
       return;
     }
@@ -112,8 +115,9 @@ class Packer {
     const std::vector<Kernel> kernels = selected_kernels(recipe, {.kernels = flags_->kernels});
     std::set<std::pair<std::string, std::string>> seen;
     for (const StoredProblem& stored : store.problems()) {
-      if (stored.recipe != recipe.id || !seen.emplace(stored.backend, stored.device).second)
+      if (stored.recipe != recipe.id || !seen.emplace(stored.backend, stored.device).second) {
         continue;
+      }
       const Backend backend = parse_device_id(stored.backend, {.file = flags_->store}).backend;
       if (std::ranges::count(kernels, backend, &Kernel::backend) == 0) continue;
       const std::vector<DeviceInfo>& here = workshop.inventory(backend).devices;

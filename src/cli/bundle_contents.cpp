@@ -26,11 +26,13 @@ std::vector<std::string> texts_of(std::span<const Expression> expressions) {
 
 Json json_of_entry(const runtime::BundledEntry& entry) {
   std::set<std::string> needs;
-  for (const auto& binary : entry.program.binaries)
+  for (const auto& binary : entry.program.binaries) {
     needs.insert(binary->needs.begin(), binary->needs.end());
+  }
   Json times = Json::array();
-  for (const double seconds : entry.launch.seconds)
+  for (const double seconds : entry.launch.seconds) {
     times.push_back(seconds > 0 ? Json(1e3 * seconds) : Json());
+  }
   return {{"name", entry.name()},
           {"kernel", entry.kernel},
           {"parameters", json_of(entry.program.parameters)},
@@ -59,8 +61,9 @@ std::vector<std::string> rate_cells(const Rates& rates) {
 
 Json describe_as_json(const Rates& rates) {
   Json json;
-  for (const auto& [name, member] : named_rates)
+  for (const auto& [name, member] : named_rates) {
     json[name] = rates.*member > 0 ? Json(rates.*member) : Json();
+  }
   json["units"] = rates.units;
   json["wave_share"] = rates.wave_share;
   json["least_waves"] = rates.least_waves;
@@ -71,7 +74,7 @@ Json describe_as_json(const Rates& rates) {
 std::string describe_evidence(const runtime::BundledTarget& target) {
   const auto tuned = static_cast<std::size_t>(
       std::ranges::count(target.shapes, true, &runtime::MeasuredShape::is_tuned));
-  std::string text =
+  const std::string text =
       formatted("Measured at {} and {}{}", counted(tuned, "tuned shape"),
                 counted(target.shapes.size() - tuned, "other"),
                 target.is_verified ? "" : ", and UNVERIFIED: there was no reference");
@@ -96,8 +99,9 @@ void print_contents(std::ostream& out, const runtime::BundledRecipe& recipe) {
       const std::string first =
           entry.checked_for.empty() ? "nothing" : entry.checked_for.front().text();
       std::string offer = first == "True" ? "any shape" : printable(first, 200);
-      if (entry.checked_for.size() > 1)
+      if (entry.checked_for.size() > 1) {
         offer += formatted(", and {} more", entry.checked_for.size() - 1);
+      }
       table.back().push_back(offer);
     }
     for (const std::string& line : lay_out(table, {1, 2, 3, 4, 5, 6})) out << "  " << line << '\n';
@@ -121,8 +125,9 @@ Json describe_as_json(const runtime::BundledRecipe& recipe) {
       added["shapes"].push_back(
           {{"dimensions", json_of(values_of(recipe, shape))}, {"tuned", is_tuned}});
     }
-    for (const runtime::BundledEntry& entry : target.entries)
+    for (const runtime::BundledEntry& entry : target.entries) {
       added["entries"].push_back(json_of_entry(entry));
+    }
   }
   return json;
 }

@@ -5,6 +5,7 @@
 #include "cli/bundle_contents.hpp"
 #include "cli/flags.hpp"
 #include "cli/table.hpp"
+#include "core/format.hpp"
 #include "runtime/open_bundle.hpp"
 #include "tune/workshop.hpp"
 
@@ -23,15 +24,17 @@ struct Viewpoint {
 Viewpoint viewpoint_for(const runtime::BundledRecipe& recipe,
                         const std::optional<std::string>& name) {
   std::vector<std::string> recorded;
-  for (const runtime::BundledTarget& target : recipe.targets)
+  for (const runtime::BundledTarget& target : recipe.targets) {
     recorded.push_back(target.device.name);
+  }
   const auto is_backend = [&](Backend backend) {
     return name->substr(0, name->find(':')) == name_of(backend);
   };
   if (name && std::ranges::none_of(all_backends, is_backend)) {
     for (const runtime::BundledTarget& target : recipe.targets) {
-      if (target.device.name.find(*name) != std::string::npos)
+      if (target.device.name.find(*name) != std::string::npos) {
         return {.device = target.device, .is_here = false};
+      }
     }
     for (const Backend backend : all_backends) recorded.push_back(name_of(backend));
     throw InputError({.file = "--device"}, unknown_name("device", *name, recorded));
@@ -53,9 +56,10 @@ Viewpoint viewpoint_for(const runtime::BundledRecipe& recipe,
                                     : Viewpoint{.device = inventory.at(id)};
     if (!best || rank(viewpoint) > rank(*best)) best = viewpoint;
   }
-  if (!best)
+  if (!best) {
     throw runtime::NoEntry(
         formatted("{} has no entry for {} in this bundle", recipe.id, name.value_or("any device")));
+  }
   return *best;
 }
 
@@ -85,8 +89,9 @@ runtime::Query query_for(const ExplainFlags& flags, const runtime::BundledRecipe
   const std::vector<Sweep> sweeps = sweeps_of("--dim", flags.dimensions);
   std::vector<runtime::Setting> settings;
   for (const auto& [name, values] : sweeps) {
-    if (values.size() > 1)
+    if (values.size() > 1) {
       throw InputError({.file = "--dim " + name}, "explain takes one shape at a time");
+    }
     settings.push_back({.name = name});
     if (std::ranges::count(recipe.dimensions, name, &runtime::NamedDefault::name) > 0) {
       settings.back().size = Expression(values.front(), {.file = "--dim " + name}).integer(Scope());
@@ -96,12 +101,14 @@ runtime::Query query_for(const ExplainFlags& flags, const runtime::BundledRecipe
   }
   runtime::Query query{.shape = shape_from(recipe, settings, device, runtime::Omissions::any),
                        .pin = flags.pin};
-  if (flags.launches)
+  if (flags.launches) {
     query.launches =
         static_cast<std::int64_t>(parse_count("--launches", *flags.launches, 1, INT64_MAX));
+  }
   if (flags.alignment) query.alignment = parse_count("--alignment", *flags.alignment);
-  if (flags.alignment && !std::has_single_bit(query.alignment))
+  if (flags.alignment && !std::has_single_bit(query.alignment)) {
     throw InputError({.file = "--alignment"}, "give a power of two");
+  }
   return query;
 }
 
@@ -148,14 +155,16 @@ void print_ratings(std::span<const Rating> ranking) {
     if (!rating.is_usable()) remarks.push_back("excluded: " + rating.why_excluded());
     table.back().push_back(printable(joined(remarks, "; "), 1000));
   }
-  for (const std::string& line : lay_out(table, {1, 2, 3, 4, 5, 6, 7, 8}))
+  for (const std::string& line : lay_out(table, {1, 2, 3, 4, 5, 6, 7, 8})) {
     std::cout << "  " << line << '\n';
+  }
 }
 
 int explain(const runtime::BundledRecipe& recipe, const ExplainFlags& flags, Output output) {
   auto [device, is_here] = viewpoint_for(recipe, flags.device);
-  for (const Assignment& assumption : assignments_of("--assume", flags.assumptions))
+  for (const Assignment& assumption : assignments_of("--assume", flags.assumptions)) {
     assume(assumption, device);
+  }
   const runtime::Query query = query_for(flags, recipe, device);
   const runtime::Selector selector(recipe, device,
                                    std::span(query.shape).first(recipe.choices.size()));

@@ -6,6 +6,7 @@
 #include "cli/progress.hpp"
 #include "cli/summary.hpp"
 #include "cli/table.hpp"
+#include "core/format.hpp"
 #include "formats/shape_list.hpp"
 #include "formats/t4.hpp"
 

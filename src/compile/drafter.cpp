@@ -190,11 +190,8 @@ Draft Drafter::draft(const Configuration& configuration, std::span<const SourceE
                      bool is_shipped) {
   const Kernel& kernel = *configuration.kernel;
   Draft draft{.program = {.parameters = configuration.parameters}};
-  Scope scope(&shape_, configuration.parameters);
-  if (recipe_->clock && kernel.follows_clock) {
-    draft.program.clock = recipe_->clock;
-    set_clock(scope, *recipe_->clock, 0);
-  }
+  if (kernel.follows_clock) draft.program.clock = recipe_->clock;
+  const Scope scope = first_step_scope(shape_, configuration.parameters, draft.program.clock);
   Unit common = common_part(configuration, scope);
   common.is_shipped = is_shipped;
   for (const Stage& stage : kernel.stages) {

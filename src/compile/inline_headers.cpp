@@ -41,8 +41,9 @@ class Inliner {
   // With its end. A comment may carry it over several lines.
   static std::size_t logical_line_length(std::string_view text) {
     std::size_t length = 0;
-    while (length < text.size() && text[length] != '\n')
+    while (length < text.size() && text[length] != '\n') {
       length += lexeme_length(text.substr(length));
+    }
     return std::min(length + 1, text.size());
   }
 

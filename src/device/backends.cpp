@@ -23,8 +23,9 @@ std::unique_ptr<Device> open_device(const DeviceInfo& info, std::optional<Attach
 }
 
 DeviceId identify_device(DeviceId usual, Attachment attachment) {
-  if (usual.backend == Backend::cuda)
+  if (usual.backend == Backend::cuda) {
     usual.index = cuda_device_of(attachment).value_or(usual.index);
+  }
   if (usual.backend == Backend::opencl && attachment.queue != nullptr) {
     usual.index = opencl_device_of(attachment);
   }

@@ -50,8 +50,9 @@ bool spread_threads() {
     const std::string stat = try_read_file(task.path() / "stat", 1024).value_or("");
     const std::vector<std::string> fields = split(stat.substr(stat.rfind(')') + 1), ' ');
     const bool is_running = fields.size() > core_field && fields.front() == "R";
-    if (is_running && !taken.insert(std::stoi(fields[core_field])).second)
+    if (is_running && !taken.insert(std::stoi(fields[core_field])).second) {
       crowded.push_back(thread);
+    }
   }
   bool has_moved = false;
   for (const pid_t thread : crowded) {

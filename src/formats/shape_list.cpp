@@ -32,6 +32,7 @@ class ShapeListReader {
     constexpr int most_title_rows = 20;
     const auto is_known = [&](const std::string& name) { return names_a_dimension(name); };
     for (int row = 0; row <= most_title_rows && reader_.next(header_); ++row) {
+      for (std::string& heading : header_) heading = spelled_as_ours(heading);
       if (std::ranges::any_of(header_, is_known)) return true;
     }
     return false;
@@ -62,17 +63,29 @@ class ShapeListReader {
     return std::ranges::count(known_, heading) > 0;
   }
 
+  // In the recipe's case, unless that is ambiguous.
+  std::string spelled_as_ours(const std::string& heading) const {
+    const std::string lower = lowercase(heading);
+    const auto matches = std::ranges::count(known_, lower, lowercase);
+    if (matches == 1) return *std::ranges::find(known_, lower, lowercase);
+    return matches == 0 && lower == "weight" ? lower : heading;
+  }
+
   void check_header() {
     while (header_.back().empty()) header_.pop_back();
-    for (std::string& name : header_) {
-      if (name.empty()) continue;  // A data frame's index, or a margin.
-      if (!names_a_dimension(name) && lowercase(name) == "weight") name = "weight";
-      if (std::ranges::count(header_, name) > 1) {
-        fail(formatted("two columns are called '{}'", printable(name, 100)));
+    std::vector<std::string> unused = known_;
+    unused.emplace_back("weight");
+    for (const std::string& name : header_) {
+      if (std::erase(unused, name) > 0 && std::ranges::count(header_, name) > 1) {
+        fail(formatted("two columns are called '{}'", name));
       }
-      if (names_a_dimension(name) || name == "weight") continue;
-      known_.emplace_back("weight");
-      fail(unknown_name("column", printable(name, 100), known_));
+    }
+    // A column with no name is a data frame's index, or a margin. One with another name holds
+    // remarks, if there is nothing that it could be a misspelling of.
+    for (std::string& name : header_) {
+      if (name.empty() || names_a_dimension(name) || name == "weight") continue;
+      if (!unused.empty()) fail(unknown_name("column", printable(name, 100), unused));
+      name.clear();
     }
   }
 
@@ -80,7 +93,8 @@ class ShapeListReader {
     const std::string text = replaced(cell, ",", ".");
     double number = 0;
     const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-    if (error != std::errc() || *end != '\0' || !(number >= 0 && number < 0x1p53)) {
+    if (error != std::errc() || *end != '\0' || std::isnan(number) || number < 0 ||
+        number >= 0x1p53) {
       fail(formatted("{} is '{}', which is not a plain number from 0 up", heading,
                      printable(cell, 60)));
     }

@@ -80,8 +80,7 @@ std::vector<Planned> plan_controls(Testbed& base) {
   const Configuration& configuration = base.configuration();
   const Draft draft = base.draft();
   const Scope shape = problem.scope();
-  Scope scope(&shape, configuration.parameters);
-  if (draft.program.clock) set_clock(scope, *draft.program.clock, 0);
+  const Scope scope = first_step_scope(shape, configuration.parameters, draft.program.clock);
 
   std::vector<Planned> planned;
   const std::vector<SourceEdit> sources = read_sources(draft);

@@ -139,8 +139,7 @@ std::optional<std::int64_t> EdgeShapes::last_before_change(std::size_t axis,
                                                            std::span<const Expression> factors,
                                                            std::int64_t limit) const {
   const Scope shape = base_->scope();
-  Scope scope(&shape, configuration_->parameters);
-  if (base_->recipe->clock) set_clock(scope, *base_->recipe->clock, 0);
+  Scope scope = first_step_scope(shape, configuration_->parameters, base_->recipe->clock);
   const auto product_at = [&](std::int64_t size) {
     scope.set(axes_[axis].name, Value(size));
     Exact product = 1;

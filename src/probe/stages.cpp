@@ -15,9 +15,8 @@ bool runs_once(const ProgramStage& stage) { return stage.spec.once; }
 // Those of the program, in the order that they run.
 std::vector<const Stage*> stages_of(Testbed& base) {
   const Scope shape = base.problem().scope();
-  Scope scope(&shape, base.configuration().parameters);
   const std::optional<Clock>& clock = base.problem().recipe->clock;
-  if (clock) set_clock(scope, *clock, 0);
+  const Scope scope = first_step_scope(shape, base.configuration().parameters, clock);
   std::vector<const Stage*> stages;
   for (const Stage& stage : base.configuration().kernel->stages) {
     if (is_drafted(stage.spec, scope, clock.has_value())) stages.push_back(&stage);

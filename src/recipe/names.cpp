@@ -178,8 +178,9 @@ bool Recipe::is_derived(const Dimension& dimension) const {
 std::set<std::string> Kernel::compiled_for() const {
   std::set<std::string> names;
   const auto add = [&](std::span<const Expression> expressions) {
-    for (const Expression& each : expressions)
+    for (const Expression& each : expressions) {
       names.insert(each.names().begin(), each.names().end());
+    }
   };
   for (const auto& [macro, value] : defines) add({&value, 1});
   for (const TextTemplate& option : options) add(option.expressions());

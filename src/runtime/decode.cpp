@@ -25,13 +25,15 @@ Ours enum_from(Stored value) {
   require(value <= Stored::MAX, "enum");
   return static_cast<Ours>(value);
 }
-template <auto ours, auto stored>
-constexpr bool is_same_value = static_cast<int>(ours) == static_cast<int>(stored);
-static_assert(is_same_value<Backend::cuda, stored::Backend::cuda> &&
-              is_same_value<Backend::cpu, stored::Backend::cpu> &&
-              is_same_value<Access::scratch, stored::Access::scratch> &&
-              is_same_value<ArgumentSpec::Kind::local_memory, stored::ArgumentKind::local_memory> &&
-              is_same_value<ParameterType::Kind::unsupported, stored::ParameterKind::unsupported>);
+template <class Ours, class Stored>
+constexpr bool is_same_value(Ours ours, Stored stored) {
+  return static_cast<int>(ours) == static_cast<int>(stored);
+}
+static_assert(is_same_value(Backend::cuda, stored::Backend::cuda) &&
+              is_same_value(Backend::cpu, stored::Backend::cpu) &&
+              is_same_value(Access::scratch, stored::Access::scratch) &&
+              is_same_value(ArgumentSpec::Kind::local_memory, stored::ArgumentKind::local_memory) &&
+              is_same_value(ParameterType::Kind::unsupported, stored::ParameterKind::unsupported));
 
 std::string_view view_of(const Text* text) { return {text->c_str(), text->size()}; }
 
@@ -262,8 +264,9 @@ class Decoder {
       }
       result.shapes.push_back({.shape = shape, .is_tuned = each->is_tuned()});
     }
-    for (const stored::Entry* each : *from.entries())
+    for (const stored::Entry* each : *from.entries()) {
       result.entries.push_back(entry(*each, result));
+    }
     return result;
   }
 

@@ -14,8 +14,9 @@ namespace {
 // The usual types, in a fraction of the time that the general conversion takes.
 std::optional<Scalar> as_plain(const ParameterType& parameter, double number) {
   using enum ElementType;
-  if (parameter.element == f64)
+  if (parameter.element == f64) {
     return Scalar{.type = f64, .bits = std::bit_cast<std::uint64_t>(number)};
+  }
   if (parameter.element == f32 && std::abs(number) <= std::numeric_limits<float>::max()) {
     return Scalar{.type = f32, .bits = std::bit_cast<std::uint32_t>(static_cast<float>(number))};
   }

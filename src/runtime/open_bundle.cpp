@@ -21,8 +21,9 @@ const BundledRecipe& OpenBundle::recipe(std::optional<std::string_view> id) {
 
 const DeviceInfo& OpenBundle::describe(DeviceId id, std::int64_t threads) {
   if (id.backend != Backend::cpu) threads = 0;
-  if (const auto known = devices_.find({id, threads}); known != devices_.end())
+  if (const auto known = devices_.find({id, threads}); known != devices_.end()) {
     return known->second;
+  }
   DeviceInfo device = list_devices(id.backend).at(id);
   if (threads > 0) device.cores = device.max_threads = threads;
   return devices_[{id, threads}] = std::move(device);

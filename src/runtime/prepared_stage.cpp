@@ -20,8 +20,9 @@ bool is_owned(const PlannedBuffer& buffer) {
 Scope scope_of(const Selector& selector, const Shape& shape) {
   Scope scope(nullptr, device_values(selector.device()));
   for (const auto& [name, value] : values_of(selector.recipe(), shape)) scope.set(name, value);
-  for (const auto& [name, usual] : selector.recipe().scalars)
+  for (const auto& [name, usual] : selector.recipe().scalars) {
     scope.set(name, usual.evaluate(scope));
+  }
   return scope;
 }
 
@@ -98,8 +99,9 @@ std::unique_ptr<Module> PreparedStage::load_module(const Code& code, const Binar
   const bool is_same_driver = here.name == made_on.name && here.driver == made_on.driver &&
                               here.architecture == made_on.architecture;
   try {
-    if (here.id.backend != Backend::opencl || (is_same_driver && !code.native.empty()))
+    if (here.id.backend != Backend::opencl || (is_same_driver && !code.native.empty())) {
       return device_->load(code.native);
+    }
   } catch (const DeviceError&) {
     if (code.portable.empty()) throw;
   }
@@ -204,12 +206,14 @@ void PreparedStage::launch(std::span<void* const> buffers, std::span<const doubl
     Port& port = ports_[at];
     if (port.memory == nullptr) continue;
     const auto handle = reinterpret_cast<std::uintptr_t>(buffers[at]);
-    if (handle == 0) [[unlikely]]
+    if (handle == 0) {
       refuse(port, handle);
+    }
     port.extent = device_->locate(handle, port.bytes);
     const bool is_aligned = (port.extent.start & (port.alignment - 1)) == 0;
-    if (!is_aligned || port.extent.bytes < port.bytes) [[unlikely]]
+    if (!is_aligned || port.extent.bytes < port.bytes) {
       refuse(port, handle);
+    }
     port.memory->handle = handle;
   }
   for (const auto& [output, other] : kept_apart_) {

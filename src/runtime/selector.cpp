@@ -65,6 +65,7 @@ std::string Rating::why_excluded() const {
     case Exclusion::unchecked: break;
   }
   std::vector<std::string> texts;
+  texts.reserve(offer->entry->checked_for.size());
   for (const Expression& condition : offer->entry->checked_for) texts.push_back(condition.text());
   if (texts.size() > most_listed) {
     texts[most_listed] = formatted("and {} more", texts.size() - most_listed);
@@ -143,10 +144,12 @@ void Selector::add_target(const BundledTarget& target, std::size_t tier) {
     lane.offer.tier = tier;
     ++lane_count_;
     if (lane.offer.incompatibility) continue;
-    for (const Expression& each : entry.checked_for)
+    for (const Expression& each : entry.checked_for) {
       lane.checked_for.push_back(tape_.add(each, scope));
-    for (const Expression& each : entry.constraints)
+    }
+    for (const Expression& each : entry.constraints) {
       lane.constraints.push_back(tape_.add(each, scope));
+    }
     for (const auto& [member, amount] : work_terms(entry.cost, target.bytes)) {
       lane.work.emplace_back(member, tape_.add(amount, scope));
     }
@@ -181,8 +184,9 @@ void Selector::estimate(const Lane& lane, const Situation& situation, Rating& ra
   };
   double seconds = offer.has_stated_rates ? 1 : factor_of(entry.launch);
   try {
-    for (const auto& [member, amount] : lane.work)
+    for (const auto& [member, amount] : lane.work) {
       rating.work.*member = situation.run.number(amount);
+    }
     if (entry.cost) seconds *= cycles_for(rating.work, offer.rates) / offer.clock_hz;
   } catch (const InputError&) {  // It still runs, as a last resort.
     seconds = HUGE_VAL;

@@ -149,8 +149,9 @@ void Heat::take_turn(Lane& lane, std::size_t round) {
   trial.samples.add(timed.samples);
   if (timed.prepare_time) trial.prepare_time = timed.prepare_time;
   trial.disturbance.add(timed.disturbance);
-  if (timed.disturbance.throttled || timed.disturbance.shared)
+  if (timed.disturbance.throttled || timed.disturbance.shared) {
     row.disturbed_samples += timed.samples.milliseconds.size();
+  }
   row.is_stable = is_stable(trial.samples);
   if (!trial.is_ok() || row.device.id.backend == Backend::cpu || round >= rounds_with_transfers ||
       options_->is_for_a_bundle) {

@@ -9,10 +9,11 @@ import application as app
 import numpy as np
 import pytest
 from application import Bundle, RefusedError, patch
-from project import CPU, DOUBLE, ROOT, Project
+from project import BUFFERS, CPU, DOUBLE, ROOT, Project
 
 SCALED = {
-    "top": "[scalars]\nalpha = { default = 2.0, range = [-3.0, 3.0] }\nshift = { default = 1, range = [0, 9] }",
+    "top": "[scalars]\nalpha = { default = 2.0, range = [-3.0, 3.0] }\n"
+    "shift = { default = 1, range = [0, 9] }",
     "signature": "GLOBAL float* out, GLOBAL float* x, long n, float alpha, int shift",
     "arguments": '["out", "x", "n", "alpha", "2 * shift"]',
     "body": "out[i] = alpha * x[i] + shift;",
@@ -157,7 +158,9 @@ table = { type = "f32", shape = [1], access = "scratch" }""",
     )
     project.write_kernel("""
 KERNEL fill(float* table) { for (volatile int j = 0; j < 3000000; j = j + 1) *table = 2; }
-KERNEL run(float* out, float* x, long n) { EACH(i, n) for (volatile int j = 0; j < 1 + 30 * MODE; j = j + 1) out[i] = 2 * x[i]; }""")
+KERNEL run(float* out, float* x, long n) {
+  EACH(i, n) for (volatile int j = 0; j < 1 + 30 * MODE; j = j + 1) out[i] = 2 * x[i];
+}""")
     text = (project.folder / "recipe.toml").read_text().split("[kernel.k]")[0]
     project.write(
         "recipe.toml",
@@ -306,7 +309,7 @@ def test_cuda_falls_back_to_ptx_and_no_further(cuda):
 
 
 def test_launches_can_be_captured_in_a_graph(cuda):
-    buffers = 'x = { type = "f32", shape = ["n"] }\nout = { type = "f32", shape = ["n"], access = "write", clear = 0 }'
+    buffers = BUFFERS.replace('"write"', '"write", clear = 0')
     body = SCALED["body"].replace("=", "+=")
     bundle = Bundle(cuda.create(**SCALED | {"buffers": buffers, "body": body}).ship(), cuda.device)
     host, stage = bundle.host, bundle.prepare({"n": 77}, queue=None)

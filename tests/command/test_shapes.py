@@ -35,6 +35,7 @@ def test_a_failure_at_one_shape_is_reproduced_at_that_shape(project):
     "text",
     [
         "n,weight\n10,3\n20,0.5\n",
+        "N,weight,Remarks\n10,3,the first layer\n20,0.5,\n",
         '\ufeff"n";"Weight"\r\n10;3\r\n\r\n20;0,5\r\n',
         "Our shapes\n\tweight\tn\n0\t1\t10.0\n1\t0.5\t20\n2\t2\t10\n",
     ],

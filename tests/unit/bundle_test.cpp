@@ -54,8 +54,9 @@ TEST(Tape, GivesWhatTheEvaluatorGives) {
     constants.set("TILE", Value(std::int64_t{16}));
     Tape tape({"m", "n"});
     std::vector<std::size_t> numbers(8);
-    for (std::size_t& number : numbers)
+    for (std::size_t& number : numbers) {
       number = tape.add(parsed(random_expression(random, 4)), constants);
+    }
     for (const std::int64_t m : {0L, 1L, 37L, 1L << 40, INT64_MAX}) {
       const std::array inputs{m, static_cast<std::int64_t>(random.below(100))};
       Scope scope(&constants);
@@ -78,8 +79,9 @@ TEST(Cover, ServesEveryNeedAndStopsWhenTheLossIsSmall) {
     std::vector<bundle::Need> needs(1 + random.below(12));
     for (bundle::Need& need : needs) {
       need.weight = static_cast<double>(random.below(3));
-      while (need.times.size() < candidates)
+      while (need.times.size() < candidates) {
         need.times.push_back(random.below(4) == 0 ? 0 : random.between(1, 1.5));
+      }
     }
     const std::size_t most = 1 + random.below(candidates);
     const std::vector<std::size_t> chosen = bundle::cover(needs, {candidates - 1}, most);
@@ -144,7 +146,7 @@ TEST(CostModel, FindsTheRatesDespiteNoiseAndAnOutlier) {
 }
 
 // Two entries: one is quick on tall shapes, the other on square ones.
-BundledRecipe tall_and_square(std::optional<CostSpec> cost) {
+BundledRecipe tall_and_square(const std::optional<CostSpec>& cost) {
   BundledRecipe recipe{
       .id = "r",
       .choices = {{.name = "mode", .alternatives = {Value("a"), Value("b")}}},
@@ -153,8 +155,9 @@ BundledRecipe tall_and_square(std::optional<CostSpec> cost) {
       .requirements = {parsed("m >= 1")}};
   BundledTarget& target = recipe.targets.emplace_back(BundledTarget{
       .device = {.name = "d", .is_host = true, .clock_hz = 1000}, .bytes = parsed("m * n")});
-  for (const auto& [m, n] : {std::pair(4096, 16), {8192, 8}, {256, 256}, {512, 512}, {16, 16}})
+  for (const auto& [m, n] : {std::pair(4096, 16), {8192, 8}, {256, 256}, {512, 512}, {16, 16}}) {
     target.shapes.push_back({.shape = {0, m, n}});
+  }
   const Binary binary{.entries = {{.function = "f",
                                    .signature = {{.kind = ParameterType::Kind::pointer},
                                                  {.kind = ParameterType::Kind::number,

@@ -31,8 +31,9 @@ Parts parts_of(std::span<const Residuals> entries) {
     std::array<std::map<std::size_t, Logs>, 2> by_shape;
     for (std::size_t at = 0; at < entries.size(); ++at) {
       const double level = mean_of(parts.own[at]);
-      for (const auto& [shape, value] : entries[at].logs)
+      for (const auto& [shape, value] : entries[at].logs) {
         by_shape.at(entries[at].has_formula ? 1 : 0)[shape][at] = value - level;
+      }
     }
     for (std::size_t at = 0; at < entries.size(); ++at) {
       const std::size_t kind = entries[at].has_formula ? 1 : 0;
@@ -64,8 +65,9 @@ class Regression {
     Eigen::VectorXd values(count);
     for (Eigen::Index row = 0; row < count; ++row) {
       values[row] = rows[row].second - mean;
-      for (Eigen::Index axis = 0; axis < axes; ++axis)
+      for (Eigen::Index axis = 0; axis < axes; ++axis) {
         offsets(row, axis) = places_[rows[row].first][axis];
+      }
     }
     const Eigen::RowVectorXd centre = offsets.colwise().mean();
     offsets.rowwise() -= centre;
@@ -80,8 +82,9 @@ class Regression {
     const Eigen::VectorXd weights = factor.solve(values);
     if (correction != nullptr) {
       correction->trend.back() += mean + level_variance * weights.sum();
-      for (Eigen::Index row = 0; row < count; ++row)
+      for (Eigen::Index row = 0; row < count; ++row) {
         correction->weights[rows[row].first] += weights[row];
+      }
       for (Eigen::Index axis = 0; axis < axes; ++axis) {
         const double slope = offsets.col(axis).dot(weights);
         correction->trend[axis] += slope;
@@ -124,8 +127,9 @@ Smoothing choose_smoothing(std::span<const Place> places, std::span<const Residu
                    regression.fit(parts.common[1], smoothing.common_noise, false, nullptr);
     for (const Logs& logs : parts.own) {
       const auto differs = [](const auto& each) { return each.second != 0; };
-      if (std::ranges::any_of(logs, differs))
+      if (std::ranges::any_of(logs, differs)) {
         total += regression.fit(logs, smoothing.own_noise, false, nullptr);
+      }
     }
     return total;
   };

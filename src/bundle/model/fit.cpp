@@ -55,9 +55,10 @@ class ModelFitter {
           entry.cost && !used.empty() ? fit_rates(used, entry.rates.units, latency) : entry.rates);
       residuals.push_back({.has_formula = entry.cost.has_value()});
       for (const auto& [shape, sample] : samples_[at]) {
-        if (is_used(shape))
+        if (is_used(shape)) {
           residuals.back().logs[shape] =
               std::log(entry.launch.seconds[shape] / by_formula(model, at, shape));
+        }
       }
     }
     model.smoothing = choose_smoothing(places_, residuals);
@@ -80,8 +81,9 @@ class ModelFitter {
         double best = HUGE_VAL;
         for (std::size_t at = 0; at < samples_.size(); ++at) {
           const auto was_fitted = [&](const auto& sample) { return is_used(sample.first); };
-          if (!samples_[at].contains(shape) || std::ranges::none_of(samples_[at], was_fitted))
+          if (!samples_[at].contains(shape) || std::ranges::none_of(samples_[at], was_fitted)) {
             continue;
+          }
           const double measured = target_->entries[at].launch.seconds[shape];
           const double estimate = by_formula(model, at, shape) *
                                   model.corrections[at].factor_at(places_[shape], nearness);
@@ -89,8 +91,9 @@ class ModelFitter {
           by_estimate.emplace(estimate, measured);
           best = std::min(best, measured);
         }
-        if (!by_estimate.empty())
+        if (!by_estimate.empty()) {
           pick_losses.push_back(std::log(by_estimate.begin()->second / best));
+        }
       }
     }
     const auto mean = [](const std::vector<double>& logs) {

@@ -56,15 +56,17 @@ std::optional<Eigen::VectorXd> costs_of(const Eigen::MatrixXd& amounts,
         if ((mask >> a & 1) == 0) continue;
         const double share = weight * amounts(row, a) / guess[row];
         moments[a] += share * (1 + error);
-        for (int b = 0; b <= a; ++b)
+        for (int b = 0; b <= a; ++b) {
           gram(a, b) += (mask >> b & 1) * share * amounts(row, b) / guess[row];
+        }
       }
     }
     // Terms that always grow together would make it singular.
     for (int a = 0; a < term_count; ++a) gram(a, a) = gram(a, a) > 0 ? gram(a, a) * (1 + 1e-9) : 1;
     costs = gram.llt().solve(moments);
-    if ((costs.array() > 0).count() != std::popcount(mask) || !costs.allFinite())
+    if ((costs.array() > 0).count() != std::popcount(mask) || !costs.allFinite()) {
       return std::nullopt;
+    }
     guess = amounts.lazyProduct(costs).cwiseMax(1);
   }
   return costs;

@@ -191,6 +191,12 @@ class MeasuringDevice final : public StreamDevice {
     return elapsed - std::min(*event_gap_, elapsed / 2);
   }
 
+ protected:
+  void enqueued(Result result) override {
+    check(result);
+    if (++queued_ == max_queued_behind_gate) open_gate();
+  }
+
  private:
   // The stream waits at a gate until everything is queued, so our launch latency is not timed.
   Seconds time_between_events(const std::function<void()>& enqueue) {
@@ -215,11 +221,6 @@ class MeasuringDevice final : public StreamDevice {
   static constexpr std::uint64_t max_queued_behind_gate = 128;
 
   void open_gate() { std::atomic_ref(*gate_).store(ticket_); }
-
-  void enqueued(Result result) override {
-    check(result);
-    if (++queued_ == max_queued_behind_gate) open_gate();
-  }
 
   Handle start_ = nullptr;
   Handle stop_ = nullptr;

@@ -153,8 +153,9 @@ int opencl_device_of(Attachment attachment) {
   }
   static const std::vector<cl_device_id> devices = all_devices();
   const auto found = std::ranges::find(devices, context.device());
-  if (found == devices.end())
+  if (found == devices.end()) {
     throw InputError("the queue is of a sub-device, or of no known device");
+  }
   return static_cast<int>(found - devices.begin());
 }
 
