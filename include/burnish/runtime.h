@@ -89,7 +89,7 @@ typedef struct burnish_dimension {
   const char* alternative; /* If null, a choice among numbers takes `size`. */
 } burnish_dimension;
 
-#define BURNISH_SIZE(name, size) {sizeof(burnish_dimension), (name), (size), NULL}
+#define BURNISH_SIZE(name, size) {sizeof(burnish_dimension), (name), (int64_t)(size), NULL}
 #define BURNISH_CHOICE(name, alternative) {sizeof(burnish_dimension), (name), 0, (alternative)}
 
 /* A buffer that the recipe marks `fixed`. The stage copies it, and never looks at it again. */
@@ -101,7 +101,7 @@ typedef struct burnish_fixed {
   uint64_t is_on_device; /* If not zero, `data` is as for a launch. Otherwise it is the host's. */
 } burnish_fixed;
 
-#define BURNISH_FIXED(name, data, bytes) {sizeof(burnish_fixed), (name), (data), (bytes), 0}
+#define BURNISH_FIXED(name, data, bytes) {sizeof(burnish_fixed), (name), (data), (size_t)(bytes), 0}
 
 typedef struct burnish_request {
   size_t struct_size;

@@ -9,6 +9,11 @@
 namespace burnish::bundle {
 namespace {
 
+std::string operand_of(const Expression& expression) {
+  const std::string& text = expression.text();
+  return std::ranges::all_of(text, is_identifier_character) ? text : formatted("({})", text);
+}
+
 // That it is still among its parameter's values, if those depend on the sizes.
 std::optional<std::string> membership(const Parameter& parameter, const Problem& home) {
   const auto uses_sizes = [&](const Expression& values) {
@@ -35,33 +40,110 @@ void add_launch_limits(const StageSpec& stage, const DeviceInfo& device,
     if (!parsed.mentions("step") && !parsed.mentions("time")) texts.push_back(text);
   };
   for (std::size_t axis = 0; axis < stage.grid.size(); ++axis) {
-    add(formatted("({}) <= {}", stage.grid[axis].text(), device.max_grid.at(axis)));
+    add(formatted("{} <= {}", operand_of(stage.grid[axis]), device.max_grid.at(axis)));
   }
   std::vector<std::string> sides;
   sides.reserve(stage.block.size());
-  for (const Expression& side : stage.block) sides.push_back(formatted("({})", side.text()));
+  for (const Expression& side : stage.block) sides.push_back(operand_of(side));
   if (!sides.empty()) add(formatted("{} <= device.max_threads", joined(sides, " * ")));
   if (stage.shared_memory) {
     add(formatted("({}) <= device.shared_bytes", stage.shared_memory->text()));
   }
 }
 
+// At any step of the clock.
+bool ever_holds(const Expression& when, const Scope& shape, const Nominee& nominee,
+                const std::optional<Clock>& clock) {
+  Scope scope = first_step_scope(shape, nominee.configuration.parameters, clock);
+  const std::int64_t steps = clock ? clock->steps.integer(scope) : 1;
+  for (std::int64_t step = 1; step < steps && !when.holds(scope); ++step) {
+    scope.set("step", Value(step));
+    scope.set("time", time_at(step, clock->dt.number(scope)));
+  }
+  return when.holds(scope);
+}
+
+std::vector<Scope> scopes_passed(const Nominee& nominee, std::span<const Site> sites) {
+  std::vector<Scope> scopes;
+  for (const std::vector<NamedValue>& shape : nominee.passed_shapes) {
+    Scope& scope = scopes.emplace_back(sites.front().problem.scope());
+    for (const auto& [name, value] : shape) scope.set(name, value);
+  }
+  for (std::size_t at = 0; at < sites.size(); ++at) {
+    if (nominee.serves(at)) scopes.push_back(sites[at].problem.scope());
+  }
+  return scopes;
+}
+
+// Each `when` that the nominee's launches depend on, and what it is of.
+std::vector<std::pair<Expression, std::string>> branches_of(const Kernel& kernel,
+                                                            const Recipe& recipe) {
+  std::vector<std::pair<Expression, std::string>> branches;
+  std::set<std::string> used;
+  for (const Stage& stage : kernel.stages) {
+    if (stage.spec.when)
+      branches.emplace_back(*stage.spec.when, formatted("stage '{}'", stage.spec.name));
+    for (const std::string& name : stage.spec.buffers()) used.insert(name);
+  }
+  for (const auto& [spec, contents] : recipe.buffers) {
+    if (spec.when && used.contains(spec.name))
+      branches.emplace_back(*spec.when, formatted("buffer '{}'", spec.name));
+  }
+  return branches;
+}
+
 }  // namespace
+
+void limit_to_branches_taken(Nominee& nominee, std::span<const Site> sites) {
+  const Problem& home = sites[nominee.home].problem;
+  const Recipe& recipe = *home.recipe;
+  const auto may_change = [&](const std::string& name) {
+    const auto dimension = std::ranges::find(recipe.dimensions, name, &Dimension::name);
+    if (dimension == recipe.dimensions.end()) return name.starts_with("device.");
+    return !nominee.restriction && (!nominee.held.contains(name) || recipe.is_derived(*dimension));
+  };
+  const std::vector<Scope> scopes = scopes_passed(nominee, sites);
+  for (const auto& [when, what] : branches_of(*nominee.configuration.kernel, recipe)) {
+    const bool ticks = recipe.clock && (when.mentions("step") || when.mentions("time"));
+    const std::optional<Clock> clock = ticks ? recipe.clock : std::nullopt;
+    if (std::ranges::none_of(when.names(), may_change) &&
+        !(ticks && std::ranges::any_of(clock->steps.names(), may_change)))
+      continue;
+    const auto held = std::ranges::count_if(scopes, [&, &when = when](const Scope& scope) {
+      return ever_holds(when, scope, nominee, clock);
+    });
+    if (ticks) {  // That cannot be said of a shape alone.
+      if (held == 0)
+        nominee.restrict(home,
+                         formatted("as at every shape that was checked, {} never runs", what));
+    } else if (held == 0 || held == std::ssize(scopes)) {
+      nominee.limits[held == 0 ? formatted("not ({})", when.text()) : when.text()] =
+          formatted("no shape was checked {} {}; to lift that, tune one",
+                    held == 0 ? "with" : "without", what);
+    }
+  }
+}
 
 std::vector<Expression> requirements_of(const Recipe& recipe) {
   std::vector<Expression> requirements;
   for (const auto& [name, size, range, multiple] : recipe.dimensions) {
     const auto add = [&](std::string_view relation, const Expression& bound,
                          std::string_view end = "") {
-      const std::string& text = bound.text();
-      const std::string operand =
-          std::ranges::all_of(text, is_identifier_character) ? text : formatted("({})", text);
-      requirements.emplace_back(formatted("{} {} {}{}", name, relation, operand, end),
+      requirements.emplace_back(formatted("{} {} {}{}", name, relation, operand_of(bound), end),
                                 bound.where());
     };
     if (range) add(">=", range->low);
     if (range && range->high.text() != "inf") add("<=", range->high);
     if (multiple) add("%", *multiple, " == 0");
+  }
+  std::set<std::string> seen;
+  for (const auto& [spec, contents] : recipe.buffers) {
+    for (const Expression& size : spec.shape) {
+      if (spec.access == Access::scratch || spec.when || size.names().empty() ||
+          !seen.insert(size.text()).second)
+        continue;
+      requirements.emplace_back(formatted("{} >= 1", operand_of(size)), size.where());
+    }
   }
   return requirements;
 }
@@ -84,8 +166,8 @@ std::vector<Expression> constraints_on(const Nominee& nominee, const Program& pr
   for (const Parameter& parameter : kernel.parameters) {
     if (const auto text = membership(parameter, home)) texts.push_back(*text);
   }
-  std::set<std::string> fixed = kernel.compiled_for();
-  if (nominee.needs_same_cores) fixed.insert("device.cores");
+  for (const auto& [condition, why] : nominee.limits) texts.push_back(condition);
+  const std::set<std::string> fixed = kernel.compiled_for();
   for (const NamedValue& property : device_values(home.device)) {
     if (fixed.contains(property.name)) texts.push_back(condition_for({&property, 1}));
   }

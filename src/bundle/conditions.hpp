@@ -5,7 +5,11 @@
 
 namespace burnish::bundle {
 
-// The dimensions' ranges and multiples.
+// Code that no check reached must not ship. Where a stage's or a buffer's `when` went only one way
+// in them all, the nominee is kept to that.
+void limit_to_branches_taken(Nominee& nominee, std::span<const Site> sites);
+
+// The dimensions' ranges and multiples, and that no buffer is empty.
 std::vector<Expression> requirements_of(const Recipe& recipe);
 
 // One of these must hold.

@@ -7,17 +7,15 @@
 #include "core/format.hpp"
 #include "device/opencl/api.hpp"
 #include "plan/resolve.hpp"
+#include "runtime/late_scalars.hpp"
 #include "tune/build.hpp"
 
 namespace burnish::bundle {
 namespace {
 
 // A prepared stage has its geometry and its local memory fixed.
-void require_scalars_only_in_values(const Recipe& recipe, const StageSpec& stage) {
-  const auto uses_scalars = [&](const Expression& expression) {
-    return std::ranges::any_of(
-        recipe.scalars, [&](const ScalarSpec& each) { return expression.mentions(each.name); });
-  };
+void require_scalars_only_in_values(const runtime::BundledRecipe& recipe,
+                                    const std::optional<Clock>& clock, const StageSpec& stage) {
   std::vector<Expression> fixed;
   for (const auto* sides : {&stage.grid, &stage.block, &stage.cluster}) {
     fixed.insert(fixed.end(), sides->begin(), sides->end());
@@ -28,9 +26,8 @@ void require_scalars_only_in_values(const Recipe& recipe, const StageSpec& stage
   for (const ArgumentSpec& argument : stage.arguments) {
     if (argument.kind == ArgumentSpec::Kind::local_memory) fixed.push_back(argument.expression);
   }
-  const bool is_time_late = recipe.clock && uses_scalars(recipe.clock->dt);
   for (const Expression& expression : fixed) {
-    if (uses_scalars(expression) || (is_time_late && expression.mentions("time"))) {
+    if (runtime::depends_on_scalars(expression, recipe, clock)) {
       expression.fail("in a bundle this is fixed at prepare time, so it cannot depend on a scalar");
     }
   }
@@ -51,6 +48,21 @@ std::string digest_of_operation(const Recipe& recipe, const runtime::BundledReci
     if (buffer.spec.access != Access::scratch) add_to(hasher, buffer.spec);
   }
   if (recipe.clock) add_to(hasher, *recipe.clock);
+  return hasher.digest().hex();
+}
+
+// Of its text and its kernels' sources, whichever of those are chosen.
+std::string digest_of_recipe(const Recipe& recipe, Backend backend) {
+  Hasher hasher;
+  const auto add = [&](const Path& path) {
+    hasher.add(with_plain_line_ends(without_mark(MappedFile(path).contents())));
+  };
+  add(recipe.path);
+  for (const Kernel& kernel : recipe.kernels) {
+    for (const Stage& stage : kernel.stages) {
+      if (kernel.backend == backend) add(stage.source.path);
+    }
+  }
   return hasher.digest().hex();
 }
 
@@ -107,6 +119,7 @@ runtime::BundledEntry describe_entry(const Nominee& nominee, Program program,
                               .program = std::move(program),
                               .checked_for = offered_for(nominee, sites),
                               .alignment = nominee.alignment,
+                              .needs_all_threads = nominee.needs_all_threads,
                               .cost = kernel.cost,
                               .stated_rates = stated_rates_of(nominee.configuration)};
   entry.constraints = constraints_on(nominee, entry.program, home);
@@ -134,9 +147,6 @@ runtime::BundledEntry describe_entry(const Nominee& nominee, Program program,
 }  // namespace
 
 runtime::BundledRecipe describe_recipe(const Recipe& recipe) {
-  for (const Kernel& kernel : recipe.kernels) {
-    for (const Stage& stage : kernel.stages) require_scalars_only_in_values(recipe, stage.spec);
-  }
   runtime::BundledRecipe described{.id = recipe.id, .requirements = requirements_of(recipe)};
   for (const auto& [name, alternatives] : recipe.choices) {
     described.choices.push_back({.name = name, .alternatives = alternatives});
@@ -147,6 +157,10 @@ runtime::BundledRecipe describe_recipe(const Recipe& recipe) {
   for (const ScalarSpec& each : recipe.scalars) {
     described.scalars.push_back({.name = each.name, .value = each.value});
   }
+  for (const Kernel& kernel : recipe.kernels) {
+    for (const Stage& stage : kernel.stages)
+      require_scalars_only_in_values(described, recipe.clock, stage.spec);
+  }
   described.operation_digest = digest_of_operation(recipe, described);
   return described;
 }
@@ -155,16 +169,17 @@ runtime::BundledTarget describe_target(Workshop& workshop, const runtime::Bundle
                                        std::span<const Site> sites,
                                        std::span<Nominee* const> chosen) {
   const Problem& first = sites.front().problem;
-  runtime::BundledTarget target{.device = first.device, .bytes = bytes_moved(first)};
+  runtime::BundledTarget target{
+      .device = first.device,
+      .recipe_digest = digest_of_recipe(*first.recipe, first.device.id.backend),
+      .bytes = bytes_moved(first)};
   for (const Site& site : sites) {
     target.shapes.push_back({.shape = shape_of(recipe, site.problem), .is_tuned = site.is_tuned()});
   }
 
-  std::set<Digest> sources;
   for (const Nominee* nominee : chosen) {
     const Draft draft = workshop.drafter_for(sites[nominee->home].problem, first.device)
                             .draft_to_ship(nominee->configuration);
-    for (const SourceTree* tree : draft.sources) sources.insert(tree->digest());
     const Build build(nominee->configuration.kernel->name, draft, workshop.compilers());
     while (!build.is_ready()) workshop.supervisor().wait();
     Program program = build.program();
@@ -173,12 +188,6 @@ runtime::BundledTarget describe_target(Workshop& workshop, const runtime::Bundle
     }
     target.entries.push_back(describe_entry(*nominee, std::move(program), sites));
   }
-  target.recipe_digest =
-      Hasher()
-          .add(with_plain_line_ends(without_mark(read_recipe_text(first.recipe->path))),
-               std::vector(sources.begin(), sources.end()))
-          .digest()
-          .hex();
   return target;
 }
 

@@ -34,7 +34,9 @@ void merge_into(std::vector<runtime::BundledRecipe>& recipes, runtime::BundledRe
     }
   }
 
-  std::ranges::move(recipe->targets, std::back_inserter(targets));
+  std::ranges::move(std::exchange(recipe->targets, {}), std::back_inserter(targets));
+  // They may differ in the default sizes, which only `explain` uses.
+  if (encode_bundle({&more, 1}) < encode_bundle({&*recipe, 1})) *recipe = std::move(more);
   std::map<std::tuple<Backend, std::string, Digest>, runtime::BundledTarget> ordered;
   for (runtime::BundledTarget& target : targets) {
     const runtime::BundledRecipe alone{.targets = {target}};
@@ -42,7 +44,6 @@ void merge_into(std::vector<runtime::BundledRecipe>& recipes, runtime::BundledRe
                    digest_of(encode_bundle({&alone, 1})));
     ordered.emplace(std::move(key), std::move(target));
   }
-  recipe->targets.clear();
   for (auto& [key, target] : ordered) recipe->targets.push_back(std::move(target));
 }
 

@@ -62,6 +62,10 @@ Nominee make_nominee(const Configuration& configuration, std::span<const Site> t
     terms.push_back(follows ? formatted("{} == ({})", name, usual.text())
                             : formatted("{} == {}", name, scope.find(name)->repr()));
     nominee.held.insert(name);
+    if (follows || configuration.kernel->compiled_for().contains(name)) continue;
+    nominee.why_held.push_back(formatted(
+        "kernel '{}' is offered only for the tuned sizes of {}, since no other can be checked: {}",
+        configuration.kernel->name, name, why));
   }
   nominee.domain = {terms.empty() ? "True" : joined(terms, " and "), configuration.kernel->where};
   nominee.home = home_of(nominee, tuned, origin);

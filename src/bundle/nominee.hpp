@@ -17,15 +17,18 @@ struct Nominee {
   // `held` dimensions.
   Expression domain{};
   std::set<std::string> held{};
-  std::size_t home = 0;                // The tuned site from which its ragged shapes are made.
-  bool is_for_another_device = false;  // The recipe states its rates there.
+  std::vector<std::string> why_held{};  // Where the kernel's author may not expect it.
+  std::size_t home = 0;                 // The tuned site from which its ragged shapes are made.
+  bool is_for_another_device = false;   // The recipe states its rates there.
 
   bool is_vetted = false;
   std::optional<std::string> restriction{};  // Why it is offered only where it passed.
   std::set<std::size_t> failed_at{};         // Sites.
   std::size_t alignment = 1;
-  bool needs_same_cores = false;
-  std::map<std::size_t, Times> times{};  // By site.
+  std::map<std::string, std::string> limits{};  // Conditions that the checks call for, and why.
+  bool needs_all_threads = false;
+  std::vector<std::vector<NamedValue>> passed_shapes{};  // Other than sites.
+  std::map<std::size_t, Times> times{};                  // By site.
 
   std::string name() const {
     return label_of(configuration.kernel->name, configuration.parameters);

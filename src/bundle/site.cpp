@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "core/format.hpp"
 #include "formats/results.hpp"
@@ -14,7 +15,10 @@ namespace {
 bool is_wanted(const StoredProblem& stored, std::span<const Sweep> dimensions) {
   return std::ranges::all_of(dimensions, [&](const Sweep& sweep) {
     const auto found = std::ranges::find(stored.shape, sweep.name, &NamedValue::name);
-    return found != stored.shape.end() && std::ranges::count(sweep.values, found->value.text()) > 0;
+    return found != stored.shape.end() &&
+           std::ranges::any_of(sweep.values, [&](const std::string& text) {
+             return is_spelled(found->value, text);
+           });
   });
 }
 
@@ -91,6 +95,7 @@ std::vector<Site> tuned_sites(Store& store, const Recipe& recipe, const DeviceIn
       site.problem = make_problem(recipe, site.selection, device);
       make_workload(site.problem);
       std::vector<Value> sizes;
+      sizes.reserve(site.problem.shape.size());
       for (const auto& [name, value] : site.problem.shape) {
         sizes.push_back(sizes.size() < recipe.choices.size() ? Value(value.repr()) : value);
       }
@@ -141,29 +146,37 @@ std::optional<Site> resized(const Site& origin, const std::set<std::string>& hel
 }
 
 std::vector<Site> sites_between(std::span<const Site> tuned,
-                                std::span<const std::set<std::string>> held, std::size_t count) {
+                                std::span<const std::set<std::string>> held, std::size_t count,
+                                const std::function<bool(const Site&)>& is_served) {
   constexpr std::size_t attempts_for_each = 16;
   const double largest = std::ranges::max_element(tuned, {}, &Site::volume)->volume();
   std::set<std::string> seen;
   for (const Site& site : tuned) seen.insert(site.label());
   std::vector<Site> sites;
   for (std::size_t index = 0; sites.size() < count && index < attempts_for_each * count; ++index) {
+    bool is_round = false;  // A multiple of what all the tuned sizes are, as a constraint may want.
     const auto resize = [&](const std::string& name, std::int64_t, std::int64_t) {
       const std::vector<NamedValue>& shape = tuned.front().problem.shape;
       const std::size_t axis = std::ranges::find(shape, name, &NamedValue::name) - shape.begin();
       double low = HUGE_VAL;
       double high = 1;
+      std::int64_t unit = is_round ? 0 : 1;
       for (const Site& site : tuned) {
-        const double size = std::max(site.problem.shape[axis].value.real(), 1.0);
-        low = std::min(low, size);
-        high = std::max(high, size);
+        const std::int64_t size =
+            std::max<std::int64_t>(site.problem.shape[axis].value.integer(), 1);
+        low = std::min(low, static_cast<double>(size));
+        high = std::max(high, static_cast<double>(size));
+        unit = std::gcd(unit, size);
       }
-      return static_cast<std::int64_t>(
-          std::llround(low * std::pow(high / low, spread_fraction(index, axis))));
+      const double size = low * std::pow(high / low, spread_fraction(index, axis));
+      return unit * static_cast<std::int64_t>(std::round(size / static_cast<double>(unit)));
     };
     const std::size_t origin = index % tuned.size();
     std::optional<Site> site = resized(tuned[origin], held[origin], resize);
-    if (site && site->volume() <= largest && seen.insert(site->label()).second) {
+    is_round = !site || !is_served(*site);
+    if (is_round) site = resized(tuned[origin], held[origin], resize);
+    if (site && is_served(*site) && site->volume() <= largest &&
+        seen.insert(site->label()).second) {
       sites.push_back(std::move(*site));
     }
   }

@@ -47,6 +47,7 @@ std::optional<Site> resized(const Site& origin, const std::set<std::string>& hel
 // Spread evenly, on a log scale, between the tuned sites' least and greatest sizes, and no larger
 // than the largest. `held` has an item for each tuned site.
 std::vector<Site> sites_between(std::span<const Site> tuned,
-                                std::span<const std::set<std::string>> held, std::size_t count);
+                                std::span<const std::set<std::string>> held, std::size_t count,
+                                const std::function<bool(const Site&)>& is_served);
 
 }  // namespace burnish::bundle

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "bundle/conditions.hpp"
 #include "bundle/describe.hpp"
 #include "bundle/model/fit.hpp"
 #include "bundle/nominate.hpp"
@@ -32,6 +33,7 @@ class Election {
       vetter_.vet(unvetted, options.on_progress);
       if (failure_count() == failures) calibrate();
     }
+    for (Nominee* nominee : chosen_) limit_to_branches_taken(*nominee, sites_);
   }
 
   std::span<const Site> sites() const { return sites_; }
@@ -47,11 +49,17 @@ class Election {
             formatted("{} is offered only for tuned shapes on which it passed: {}", nominee->name(),
                       *nominee->restriction));
       }
-      if (nominee->needs_same_cores) {
-        report.notes.push_back(formatted("{} is offered only for {}: it fails with others",
-                                         nominee->name(),
-                                         counted(tuned_.front().problem.device.cores, "core")));
+      for (const auto& [condition, why] : nominee->limits) {
+        report.notes.push_back(
+            formatted("{} is offered only where {}: {}", nominee->name(), condition, why));
       }
+      if (nominee->needs_all_threads) {
+        report.notes.push_back(
+            formatted("{} is wrong with fewer threads than it asks for, so a launch that cannot "
+                      "have them is refused",
+                      nominee->name()));
+      }
+      report.notes.insert(report.notes.end(), nominee->why_held.begin(), nominee->why_held.end());
     }
     for (const Nominee* nominee : all_) {
       if (nominee->restriction && std::ranges::count(chosen_, nominee) == 0) {
@@ -167,10 +175,11 @@ class Election {
     sites_.resize(tuned_.size());
     const std::size_t count =
         options_->calibration_shapes.value_or(std::min<std::size_t>(4 * tuned_.size(), 64));
-    for (Site& site : sites_between(tuned_, held, count)) {
-      const auto suits = [&](const Nominee* nominee) { return nominee->suits(site.problem); };
-      if (std::ranges::any_of(general, suits)) sites_.push_back(std::move(site));
-    }
+    const auto is_served = [&](const Site& site) {
+      return std::ranges::any_of(general,
+                                 [&](const Nominee* each) { return each->suits(site.problem); });
+    };
+    std::ranges::move(sites_between(tuned_, held, count, is_served), std::back_inserter(sites_));
     surveyor_.survey(sites_, tuned_.size(), general, options_->on_progress);
   }
 

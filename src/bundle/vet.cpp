@@ -2,107 +2,15 @@
 
 #include <algorithm>
 
+#include "bundle/checkup.hpp"
 #include "core/format.hpp"
 #include "probe/shapes.hpp"
-#include "recipe/names.hpp"
 
 namespace burnish::bundle {
 namespace {
 
-using probe::Fault;
-using probe::Specimen;
 using probe::Testbed;
-
-// One nominee on one testbed.
-class Checkup {
- public:
-  Checkup(Testbed& testbed, Nominee& nominee)
-      : testbed_(&testbed), nominee_(&nominee), specimen_({.shipped = nominee.configuration}) {}
-
-  // If not, the runtime refuses this shape as we do.
-  bool can_be_planned() {
-    try {
-      return testbed_->build(specimen_).trial.verdict.outcome != Outcome::launch_error;
-    } catch (const InputError&) {
-      return false;
-    }
-  }
-
-  std::optional<Fault> quick_fault() {
-    return probe::fault_in(testbed_->examine(specimen_, testbed_->full_exam()).verdict);
-  }
-
-  // Raises the nominee's alignment if that is all it takes.
-  std::optional<Fault> fault() {
-    if (auto fault = quick_fault()) return fault;
-    const DeviceInfo& device = testbed_->problem().device;
-    if (device.has_guard_pages && fault_with({.kind = Placement::Kind::against_start})) {
-      return Fault{.message = "it reads before the start of a buffer"};
-    }
-    std::optional<Fault> fault;
-    std::map<std::string, std::size_t> tried;
-    std::size_t alignment = std::max<std::size_t>(nominee_->alignment, device.min_alignment);
-    for (; alignment <= usual_alignment || !fault; alignment *= 2) {
-      const std::map<std::string, std::size_t> alignments = alignments_at(alignment);
-      if (fault && alignments == tried) continue;
-      tried = alignments;
-      fault = fault_with({.alignments = alignments});
-      if (!fault && device.has_guard_pages &&
-          fault_with({.kind = Placement::Kind::near_end, .alignments = alignments})) {
-        fault = {.message = "it reads past the end of a buffer"};
-      }
-      if (fault) continue;
-      nominee_->alignment = alignment;
-      break;
-    }
-    return fault;
-  }
-
-  void try_other_cores() {
-    DeviceInfo device = testbed_->problem().device;
-    if (device.id.backend != Backend::cpu &&
-        !nominee_->configuration.kernel->names_in_use.contains("device.cores")) {
-      return;
-    }
-    for (const std::int64_t cores : {std::int64_t{1}, device.cores + 1}) {
-      device.cores = cores;
-      if (device.id.backend == Backend::cpu) device.max_threads = cores;
-      if (nominee_->needs_same_cores ||
-          !meets_constraints(nominee_->configuration, testbed_->problem().scope_on(device))) {
-        continue;
-      }
-      Specimen moved({.shipped = nominee_->configuration, .planned_for = device});
-      try {
-        nominee_->needs_same_cores =
-            !testbed_->examine(moved, testbed_->full_exam()).verdict.is_ok();
-      } catch (const InputError&) {
-        nominee_->needs_same_cores = true;
-      }
-    }
-  }
-
- private:
-  std::optional<Fault> fault_with(const Placement& placement) {
-    const Exam exam{.scrutiny = Scrutiny::memory_and_values};
-    return probe::fault_in(testbed_->examine(specimen_, exam, placement).verdict);
-  }
-
-  // Of the buffers that a launch is given, and for which the recipe states none.
-  std::map<std::string, std::size_t> alignments_at(std::size_t alignment) const {
-    std::map<std::string, std::size_t> alignments;
-    for (const WorkloadBuffer& buffer : testbed_->workload().buffers) {
-      if (buffer.is_fixed || find_buffer(*testbed_->problem().recipe, buffer.name)->spec.align) {
-        continue;
-      }
-      alignments[buffer.name] = std::max(alignment, size_of(buffer.type));
-    }
-    return alignments;
-  }
-
-  Testbed* testbed_;
-  Nominee* nominee_;
-  Specimen specimen_;
-};
+using enum Checkup::Thoroughness;
 
 // The site itself, and with its ranged scalars at either end.
 std::vector<Problem> variants_of(const Site& site, const Configuration& configuration) {
@@ -117,12 +25,38 @@ std::vector<Problem> variants_of(const Site& site, const Configuration& configur
   return problems;
 }
 
+// One dimension at a size that was never tuned, and the others tiny if they may be. Nothing, if
+// that is not allowed, or would cost much to check.
+std::optional<Site> elongated(const Site& home, const Nominee& nominee, const std::string& long_one,
+                              std::int64_t length) {
+  constexpr std::size_t most_bytes = 32 << 20;
+  constexpr double most_flops = 1e9;
+  for (const bool is_ragged : {true, false}) {
+    std::optional<Site> site = resized(
+        home, nominee.held, [&](const std::string& name, std::int64_t size, std::int64_t step) {
+          if (name == long_one) return is_ragged ? length + step : length;
+          return is_ragged ? std::min<std::int64_t>(size, 3) : size;
+        });
+    if (!site || !nominee.suits(site->problem) || site->problem.flops > most_flops) continue;
+    std::size_t bytes = 0;
+    for (const WorkloadBuffer& buffer : make_workload(site->problem).buffers)
+      bytes += buffer.bytes();
+    if (bytes <= most_bytes) return site;
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
 Vetter::Vetter(Workshop& workshop, std::span<const Site> tuned, std::optional<Seconds> timeout,
                bool trusts_default)
     : lab_{.workshop = &workshop, .timeout = timeout, .trusts_default = trusts_default},
       tuned_(tuned) {}
+
+bool Vetter::is_general(const Nominee& nominee) const {
+  return !nominee.restriction &&
+         nominee.held.size() < tuned_.front().problem.recipe->dimensions.size();
+}
 
 void Vetter::adopt_scale(std::size_t site) {
   if (!rounding_noise_.contains(site)) {
@@ -135,10 +69,10 @@ void Vetter::adopt_scale(std::size_t site) {
 
 void Vetter::try_ragged_shapes(Nominee& nominee, Depth depth) {
   constexpr std::size_t screened_shapes = 8;
-  constexpr std::size_t shapes_for_each_core_check = 4;
+  constexpr std::size_t shapes_for_each_core_check = 12;
   const Site& home = tuned_[nominee.home];
   const probe::EdgeShapes edges(home.selection, home.problem, nominee.configuration);
-  if (nominee.restriction || nominee.held.size() == home.problem.recipe->dimensions.size()) return;
+  if (!is_general(nominee)) return;
 
   std::vector<probe::Sizes> shapes =
       edges.choose(depth == Depth::quick ? screened_shapes
@@ -154,29 +88,48 @@ void Vetter::try_ragged_shapes(Nominee& nominee, Depth depth) {
     Testbed testbed(lab_, edges.problem_at(sizes, ++seed), nominee.configuration);
     Checkup checkup(testbed, nominee);
     if (!checkup.can_be_planned()) continue;
-    try {
-      testbed.establish();
-    } catch (const InputError& error) {
-      nominee.restrict(testbed.problem(), formatted("it cannot be checked: {}", error.what()));
-      return;
-    }
-    if (const auto fault = depth == Depth::quick ? checkup.quick_fault() : checkup.fault()) {
+    if (const auto fault =
+            depth == Depth::quick ? checkup.quick_fault() : checkup.fault(one_buffer_alone)) {
       nominee.restrict(testbed.problem(), fault->message);
       return;
     }
-    if (passed++ % shapes_for_each_core_check == 0 && depth == Depth::full) {
+    if (passed++ % shapes_for_each_core_check == 0 && depth == Depth::full)
       checkup.try_other_cores();
-    }
+    nominee.passed_shapes.push_back(testbed.problem().shape);
   }
   if (passed == 0) nominee.restriction = "it can be launched at no ragged shape";
 }
 
+// A failure may be a fixed array's end, or only rounding errors that add up. Either way the sizes
+// below it stand.
+void Vetter::try_longer_shapes(Nominee& nominee, const std::string& dimension) {
+  const Site& home = tuned_[nominee.home];
+  std::int64_t tuned = 1;
+  for (std::size_t site = 0; site < tuned_.size(); ++site) {
+    if (nominee.serves(site))
+      tuned = std::max(tuned, tuned_[site].problem.scope().find(dimension)->integer());
+  }
+  std::int64_t passed = tuned;
+  for (const std::int64_t factor : {4, 32}) {
+    // With no count of operations, the time might go as any power of the size.
+    if (tuned > INT32_MAX || (factor > 4 && !home.problem.flops)) return;
+    const std::optional<Site> site = elongated(home, nominee, dimension, factor * tuned);
+    if (!site) return;
+    Testbed testbed(lab_, site->problem, nominee.configuration);
+    Checkup checkup(testbed, nominee);
+    const std::int64_t size = site->problem.scope().find(dimension)->integer();
+    if (size <= passed || !checkup.can_be_planned()) return;
+    if (const auto fault = checkup.fault(one_buffer_alone)) {
+      nominee.limits[formatted("{} <= {}", dimension, passed)] =
+          formatted("at {}, {}", site->label(), fault->message);
+      return;
+    }
+    passed = size;
+    nominee.passed_shapes.push_back(site->problem.shape);
+  }
+}
+
 void Vetter::try_tuned_site(std::size_t site, std::span<Nominee* const> nominees) {
-  // Its ragged shapes have shown any other nominee the scalars' ends.
-  const auto lacks_ragged_shapes = [&](const Nominee* nominee) {
-    return nominee->restriction ||
-           nominee->held.size() == tuned_[site].problem.recipe->dimensions.size();
-  };
   const auto serves = [&](const Nominee* nominee) { return nominee->serves(site); };
   const auto first = std::ranges::find_if(nominees, serves);
   if (first == nominees.end()) return;
@@ -185,11 +138,13 @@ void Vetter::try_tuned_site(std::size_t site, std::span<Nominee* const> nominees
   for (const Problem& problem : variants_of(tuned_[site], (*first)->configuration)) {
     Testbed testbed(lab_, problem, (*first)->configuration);
     for (Nominee* nominee : nominees) {
-      if (!serves(nominee) || (is_variant && !lacks_ragged_shapes(nominee))) continue;
+      // Its ragged shapes have shown a general one the scalars' ends.
+      if (!serves(nominee) || (is_variant && is_general(*nominee))) continue;
+      const bool is_thorough = !is_variant && (site == nominee->home || !is_general(*nominee));
       Checkup checkup(testbed, *nominee);
-      if (const auto fault = checkup.fault()) {
+      if (const auto fault = checkup.fault(is_thorough ? each_buffer_alone : one_buffer_alone)) {
         nominee->fail_at(site, problem, fault->message);
-      } else if (!is_variant && (site == nominee->home || lacks_ragged_shapes(nominee))) {
+      } else if (is_thorough) {
         checkup.try_other_cores();
       }
     }
@@ -204,6 +159,10 @@ void Vetter::vet(std::span<Nominee* const> nominees,
   for (Nominee* nominee : nominees) {
     on_progress(formatted("checking {} on ragged shapes", nominee->name()));
     try_ragged_shapes(*nominee, Depth::full);
+    for (const Dimension& dimension : tuned_.front().problem.recipe->dimensions) {
+      if (is_general(*nominee) && !nominee->held.contains(dimension.name))
+        try_longer_shapes(*nominee, dimension.name);
+    }
     nominee->is_vetted = true;
   }
   for (std::size_t site = 0; site < tuned_.size(); ++site) {

@@ -14,7 +14,8 @@ class Vetter {
 
   // A few small ragged shapes, which catch most of what is wrong for little.
   void screen(Nominee& nominee);
-  // All the ragged shapes and tuned sites, at the least alignment and with other numbers of cores.
+  // All the ragged shapes, some long ones and the tuned sites, at the least alignment and with
+  // other numbers of cores.
   void vet(std::span<Nominee* const> nominees,
            const std::function<void(const std::string&)>& on_progress);
 
@@ -22,7 +23,9 @@ class Vetter {
   enum class Depth : std::uint8_t { quick, full };
 
   void try_ragged_shapes(Nominee& nominee, Depth depth);
+  void try_longer_shapes(Nominee& nominee, const std::string& dimension);
   void try_tuned_site(std::size_t site, std::span<Nominee* const> nominees);
+  bool is_general(const Nominee& nominee) const;  // Offered for sizes that were not tuned.
   void adopt_scale(std::size_t site);
 
   probe::Lab lab_;

@@ -109,6 +109,7 @@ class Packer {
   // Unless some are named, each one here on which the recipe was tuned.
   std::vector<DeviceInfo> devices_for(const Recipe& recipe, Store& store, Workshop& workshop) {
     std::vector<DeviceInfo> devices;
+    devices.reserve(devices_.size());
     for (const DeviceId id : devices_) devices.push_back(workshop.find_device(id));
     if (!devices.empty()) return devices;
 

@@ -91,7 +91,7 @@ void print_contents(std::ostream& out, const runtime::BundledRecipe& recipe) {
         << '\n';
     Table table{{"Entry", "Align"}};
     std::ranges::copy(rate_headings(), std::back_inserter(table.back()));
-    table.back().emplace_back("Offered for");
+    table.back().emplace_back("Offered, within its constraints, for");
     for (const runtime::BundledEntry& entry : target.entries) {
       table.push_back({printable(entry.name(), 300),
                        entry.alignment > 1 ? std::to_string(entry.alignment) : "any"});

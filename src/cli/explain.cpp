@@ -24,6 +24,7 @@ struct Viewpoint {
 Viewpoint viewpoint_for(const runtime::BundledRecipe& recipe,
                         const std::optional<std::string>& name) {
   std::vector<std::string> recorded;
+  recorded.reserve(recipe.targets.size());
   for (const runtime::BundledTarget& target : recipe.targets) {
     recorded.push_back(target.device.name);
   }

@@ -104,13 +104,22 @@ int status_of(const TuneResult& result) {
   return result.tally.trials() > 0 ? exit_measured_failure : exit_nothing_established;
 }
 
+// With the scalars that were given.
+std::string label_of_shape(const TuneResult& result) {
+  std::vector<NamedValue> values = result.problem.shape;
+  std::ranges::copy_if(
+      result.problem.scalars[0], std::back_inserter(values), [&](const NamedValue& scalar) {
+        return std::ranges::count(result.dimensions, scalar.name, &Assignment::name) > 0;
+      });
+  return format_assignments(values);
+}
+
 void print_winners(std::span<const TuneResult> results, std::size_t wanted,
                    const TuneFlags& flags) {
   Table table{{"Shape", "Trials", "Best", "Configuration"}};
   for (const TuneResult& result : results) {
     const Trial* best = result.ranking.empty() ? nullptr : &result.ranking.front();
-    table.push_back({format_assignments(result.problem.shape),
-                     std::to_string(result.tally.trials()),
+    table.push_back({label_of_shape(result), std::to_string(result.tally.trials()),
                      best == nullptr ? "none" : format_time(best->time()),
                      best == nullptr ? "" : label_of(best->kernel, best->parameters)});
   }

@@ -80,7 +80,8 @@ struct Geometry {
   Dim3 cluster{1, 1, 1};
   int dimensions = 1;
   std::int64_t shared_bytes = 0;
-  std::int64_t threads = 1;  // OpenMP's.
+  std::int64_t threads = 1;        // OpenMP's.
+  bool needs_all_threads = false;  // Then a launch that might get fewer is refused.
 };
 
 struct LocalMemory {

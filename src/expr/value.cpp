@@ -121,6 +121,12 @@ std::vector<std::uint32_t> sorted_positions(std::span<const Value> values) {
   return order;
 }
 
+bool is_spelled(const Value& value, std::string_view text) {
+  if (value.text() == text) return true;
+  return value.kind() == Value::Kind::boolean &&
+         (text == lowercase(value.text()) || text == (value.truthy() ? "1" : "0"));
+}
+
 std::string format_assignments(std::span<const NamedValue> values) {
   std::vector<std::string> parts;
   for (const auto& [name, value] : values) parts.push_back(name + "=" + value.text());

@@ -70,6 +70,9 @@ class Value {
 bool precedes(const Value& a, const Value& b);
 std::vector<std::uint32_t> sorted_positions(std::span<const Value> values);  // Stably.
 
+// By its text; a boolean also as true, false, 1 or 0.
+bool is_spelled(const Value& value, std::string_view text);
+
 struct NamedValue {
   std::string name;
   Value value;

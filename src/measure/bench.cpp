@@ -70,10 +70,15 @@ void Bench::load(Slot& slot, const Candidate& candidate, const Deadlines& deadli
                                                      std::exchange(spare_scratch_, {}));
 }
 
-void Bench::run(Slot& slot, std::size_t input_set, Poison poison) {
+void Bench::run(Slot& slot, std::size_t input_set, Poison poison, bool prepares) {
   rig_.load_inputs(input_set);
   rig_.poison_outputs(poison, setup_.expectations);
-  slot.checked_run = slot.candidate->prepare_and_run(poison);
+  if (prepares) {
+    slot.checked_run = slot.candidate->prepare_and_run(poison);
+  } else {
+    slot.candidate->poison_working_scratch(poison);
+    slot.candidate->launch();
+  }
 }
 
 Verdict Bench::run_checked(Slot& slot, std::size_t input_set, Poison poison) {
@@ -127,10 +132,12 @@ Measurement Bench::examine(const Candidate& candidate, const Deadlines& deadline
     load(loaded, candidate, deadlines);
     const Examiner examiner(rig_, setup_.expectations, exam);
     Findings& findings = measurement.findings;
-    for (const auto& [input_set, poison] : exam.runs) {
-      run(loaded, input_set, poison);
+    for (const auto& [input_set, poison, prepares] : exam.runs) {
+      if (!prepares && !loaded.candidate->has_preparation()) continue;
+      run(loaded, input_set, poison, prepares);
       examiner.spoil();
       measurement.verdict = inspector_.inspect(loaded.candidate->scratch(), exam.scrutiny);
+      if (!prepares) measurement.verdict = prefixed("when run again, ", measurement.verdict);
       findings.longest_run = std::max(findings.longest_run, loaded.checked_run);
       if (!measurement.verdict.is_ok()) break;
       examiner.add_digest(findings);

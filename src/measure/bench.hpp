@@ -52,7 +52,7 @@ class Bench : public Pinned {
   Measurement attempt(std::size_t slot, const std::function<void(Slot&, Measurement&)>& step);
   bool unload(std::size_t slot);  // False if it left residue.
   void load(Slot& slot, const Candidate& candidate, const Deadlines& deadlines);
-  void run(Slot& slot, std::size_t input_set, Poison poison);
+  void run(Slot& slot, std::size_t input_set, Poison poison, bool prepares = true);
   Verdict run_checked(Slot& slot, std::size_t input_set, Poison poison);
   Verdict inspect_timed_runs(Slot& slot);
 

@@ -41,6 +41,8 @@ class LoadedCandidate : public Pinned {
   // Scratch that the `once` stages did not fill.
   void poison_working_scratch(Poison poison);
 
+  bool has_preparation() const { return executors_.front().has_preparation(); }
+
  private:
   Executor& executor() { return executors_[rig_->input_set()]; }
   void poison_scratch(std::size_t index, Poison poison);

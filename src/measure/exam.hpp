@@ -8,6 +8,7 @@ namespace burnish {
 struct ExamRun {
   std::size_t input_set = 0;
   Poison poison = Poison::invalid;
+  bool prepares = true;  // If not, it relies on the `once` stages of the run before.
 };
 
 // It ends at the first run that fails.

@@ -23,7 +23,7 @@ struct Margins {
 
 // Between bands, the data's address is a multiple of its alignment and not of twice that, so a
 // kernel that assumes more fails here and not in the user's program.
-Margins margins_for(const PlannedBuffer& buffer, std::size_t index, const Placement& placement,
+Margins margins_for(const PlannedBuffer& buffer, const Placement& placement,
                     const DeviceInfo& device) {
   using enum Placement::Kind;
   const std::size_t band = band_bytes(buffer);
@@ -38,9 +38,7 @@ Margins margins_for(const PlannedBuffer& buffer, std::size_t index, const Placem
   if (kind == near_end) {
     return {.front = band, .back = round_up(buffer.bytes(), alignment) - buffer.bytes()};
   }
-  // Or a kernel could align one pointer, and count on the others having moved with it.
-  const std::size_t stagger = is_chosen ? 2 * index + 1 : 1;
-  const std::size_t front = kind == against_start ? 0 : band + stagger * alignment;
+  const std::size_t front = kind == against_start ? 0 : band + alignment;
   const std::size_t end = front + buffer.bytes();
   return {.front = front, .back = round_up(end + band, allocation_alignment) - end};
 }
@@ -57,7 +55,7 @@ GuardedBuffer::GuardedBuffer(Device& device, PlannedBuffer spec, std::size_t ind
     throw DeviceError(formatted("a buffer is larger than the device: '{}' takes {}", spec_.name,
                                 format_bytes(spec_.bytes())));
   }
-  const auto [front, back] = margins_for(spec_, index, placement, device.info());
+  const auto [front, back] = margins_for(spec_, placement, device.info());
   front_bytes_ = front;
   total_bytes_ = front + spec_.bytes() + back;
   memory_ = device.allocate_against(total_bytes_, front == 0 ? Flank::start : Flank::end);

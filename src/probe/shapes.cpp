@@ -200,6 +200,16 @@ void EdgeShapes::fill(std::size_t axis, const Dimension& dimension) {
   for (const std::int64_t size : telling_sizes(hints)) {
     if (holds(size)) filled.sizes.push_back(size);
   }
+  // A constraint may want multiples of some odd number, of which the given size is one.
+  const bool has_others =
+      std::ranges::any_of(filled.sizes, [&](std::int64_t size) { return size != filled.base; });
+  for (std::int64_t unit = 2; !has_others && unit <= std::min(filled.base, large_volume); ++unit) {
+    if (filled.base % unit != 0 || !holds(unit)) continue;
+    for (const std::int64_t size : {unit, 2 * unit, 3 * unit}) {
+      if (size != filled.base && holds(size)) filled.sizes.push_back(size);
+    }
+    break;
+  }
   if (filled.sizes.empty()) held_.emplace_back(filled.name, "no other size is valid");
   if (filled.sizes.empty()) filled.sizes = {filled.base};
   const auto nearest = [&](std::int64_t wanted) {

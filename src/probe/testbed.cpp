@@ -77,7 +77,8 @@ Build::Result Testbed::build(Specimen& specimen) {
 Exam Testbed::full_exam() const {
   return {.runs = {{.input_set = 0, .poison = Poison::invalid},
                    {.input_set = 1, .poison = Poison::low},
-                   {.input_set = 0, .poison = Poison::high}},
+                   {.input_set = 0, .poison = Poison::high},
+                   {.input_set = 0, .poison = Poison::invalid, .prepares = false}},
           .scrutiny = has_answers() ? Scrutiny::memory_and_values : Scrutiny::memory};
 }
 

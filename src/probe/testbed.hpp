@@ -49,7 +49,8 @@ class Testbed : public Pinned {
   void start_compiling(Specimen& specimen);
   Build::Result build(Specimen& specimen);
 
-  // Each set of inputs and each poison, ending on the first set.
+  // Each set of inputs and each poison, ending on the first set; then a second launch after any
+  // `once` stages.
   Exam full_exam() const;
   Measurement examine(Specimen& specimen, Exam exam, const Placement& placement = {});
 

@@ -33,6 +33,7 @@ struct BundledEntry {
   std::vector<Expression> checked_for{};  // It is offered where one of these holds,
   std::vector<Expression> constraints{};  // and all of these.
   std::size_t alignment = 1;              // For buffers that state none.
+  bool needs_all_threads = false;         // It is wrong if OpenMP gives it fewer than it asks for.
   std::optional<CostSpec> cost{};
   Rates rates{};
   std::vector<DeviceRates> stated_rates{};
@@ -71,7 +72,7 @@ struct ModelError {
 // What one run of `burnish bundle` made for one device.
 struct BundledTarget {
   DeviceInfo device{};
-  std::string recipe_digest{};  // Of the recipe's text, and the sources behind these entries.
+  std::string recipe_digest{};  // Of the recipe's text, and its kernels' sources.
   bool is_verified = true;
   Expression bytes{};  // What the operation moves.
   std::vector<MeasuredShape> shapes{};

@@ -56,6 +56,13 @@ std::vector<double> Atlas::nearness(const Place& place) const {
   return result;
 }
 
+bool Atlas::surrounds(const Place& place) const {
+  for (std::size_t axis = 0; axis < scales_.size(); ++axis) {
+    if (place[axis] < lowest_[axis] || place[axis] > highest_[axis]) return false;
+  }
+  return true;
+}
+
 double Correction::factor_at(const Place& place, std::span<const double> nearness) const {
   const double level =
       std::transform_reduce(place.begin(), place.end(), trend.begin(), trend.back());

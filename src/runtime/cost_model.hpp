@@ -45,6 +45,8 @@ class Atlas {
   // To each of them, from 1 down to 0. A place beyond them all counts as one at their edge.
   std::vector<double> nearness(const Place& place) const;
 
+  bool surrounds(const Place& place) const;
+
  private:
   std::vector<double> scales_;
   std::size_t count_;

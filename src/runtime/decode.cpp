@@ -228,6 +228,7 @@ class Decoder {
                         .checked_for = expressions(from.checked_for()),
                         .constraints = expressions(from.constraints()),
                         .alignment = from.alignment(),
+                        .needs_all_threads = from.needs_all_threads(),
                         .rates = decode_rates(*from.rates()),
                         .launch = decode_timing(*from.launch(), target)};
     for (const stored::Binary* binary : *from.binaries()) {

@@ -30,6 +30,14 @@ std::optional<Scalar> as_plain(const ParameterType& parameter, double number) {
 
 }  // namespace
 
+bool depends_on_scalars(const Expression& expression, const BundledRecipe& recipe,
+                        const std::optional<Clock>& clock) {
+  const bool uses_time = clock && expression.mentions("time");
+  return std::ranges::any_of(recipe.scalars, [&](const NamedDefault& scalar) {
+    return expression.mentions(scalar.name) || (uses_time && clock->dt.mentions(scalar.name));
+  });
+}
+
 LateScalars::LateScalars(const BundledRecipe& recipe, const Program& program, Scope shape,
                          std::span<const ArgumentOrigin> origins, const Executor& executor)
     : recipe_(&recipe),
@@ -41,19 +49,14 @@ LateScalars::LateScalars(const BundledRecipe& recipe, const Program& program, Sc
     Value& value = scope_.set(scalar.name, *scope_.find(scalar.name));
     variables_.push_back({.value = &value, .is_integer = value.is_integral()});
   }
-  const auto uses_scalars = [&](const Expression& expression) {
-    return std::ranges::any_of(
-        recipe.scalars, [&](const NamedDefault& each) { return expression.mentions(each.name); });
-  };
   if (program.clock) {
     step_ = &scope_.set("step", Value());
     time_ = &scope_.set("time", Value());
     dt_bindings_ = program.clock->dt.bind(scope_);
   }
-  const bool is_time_late = program.clock && uses_scalars(program.clock->dt);
   for (const ArgumentOrigin& origin : origins) {
     const Expression& expression = origin.spec->expression;
-    if (!uses_scalars(expression) && !(is_time_late && expression.mentions("time"))) continue;
+    if (!depends_on_scalars(expression, recipe, program.clock)) continue;
     const auto alone =
         std::ranges::find(recipe.scalars, trimmed(expression.text()), &NamedDefault::name);
     arguments_.push_back(

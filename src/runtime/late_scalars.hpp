@@ -9,6 +9,10 @@
 
 namespace burnish::runtime {
 
+// Directly, or through `time`.
+bool depends_on_scalars(const Expression& expression, const BundledRecipe& recipe,
+                        const std::optional<Clock>& clock);
+
 class LateScalars : public Pinned {
  public:
   // Borrows the recipe, the program and the executor, whose plan was resolved in `shape`.

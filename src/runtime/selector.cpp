@@ -49,6 +49,7 @@ const char* Rating::why_matched() const {
   if (match == Match::exact) return "this shape was measured on this device";
   if (!offer->why_fallback.empty()) return offer->why_fallback.c_str();
   if (match == Match::fallback) return "a better candidate could not be launched";
+  if (is_extrapolated) return "extrapolated: a size is beyond all that were measured";
   return offer->entry->cost ? "by the cost model, corrected from nearby measured shapes"
                             : "from nearby measured shapes";
 }
@@ -223,7 +224,8 @@ std::vector<Rating> Selector::rank(const Query& query) const {
       if (std::ranges::mismatch(shape, query.shape).in1 == shape.end()) situation.measured = at;
     }
     for (const Lane& lane : lanes) {
-      Rating& rating = ranking.emplace_back(Rating{.offer = &lane.offer});
+      Rating& rating = ranking.emplace_back(
+          Rating{.offer = &lane.offer, .is_extrapolated = !atlas.surrounds(place)});
       screen(lane, situation, rating);
       if (rating.is_usable() || rating.exclusion == Rating::Exclusion::pin ||
           rating.exclusion == Rating::Exclusion::alignment) {
@@ -253,7 +255,7 @@ void Selector::require_usable(std::span<const Rating> ranking, const Query& quer
   std::vector<std::string> reasons;
   for (const Rating& rating : ranking) {
     const Offer& offer = *rating.offer;
-    names.push_back(offer.name);
+    if (std::ranges::count(names, offer.name) == 0) names.push_back(offer.name);
     if (!offer.answers_to(query.pin)) continue;
     const std::string reason = rating.why_excluded();
     if (reasons.size() < most_reasons && std::ranges::count(reasons, reason) == 0) {

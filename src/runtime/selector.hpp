@@ -49,6 +49,7 @@ struct Rating {
   Exclusion exclusion = Exclusion::none;
   const Expression* broken_constraint = nullptr;
   Match match = Match::predicted;
+  bool is_extrapolated = false;
   Work work{};
   double estimated_seconds = 0;
   double measured_seconds = 0;  // Zero if this shape was not.

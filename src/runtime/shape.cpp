@@ -14,7 +14,8 @@ constexpr std::int64_t not_given = -1;
 std::int64_t position_in(const BundledChoice& choice, const Setting& setting) {
   const std::string wanted =
       setting.alternative ? std::string(*setting.alternative) : std::to_string(setting.size);
-  const auto found = std::ranges::find(choice.alternatives, wanted, &Value::text);
+  const auto found = std::ranges::find_if(
+      choice.alternatives, [&](const Value& each) { return is_spelled(each, wanted); });
   if (found != choice.alternatives.end()) return found - choice.alternatives.begin();
   std::vector<std::string> known(choice.alternatives.size());
   std::ranges::transform(choice.alternatives, known.begin(), &Value::text);
@@ -29,7 +30,8 @@ void apply(const BundledRecipe& recipe, const Setting& setting, Shape& shape) {
   const auto dimension = std::ranges::find(recipe.dimensions, setting.name, &NamedDefault::name);
   if (dimension != recipe.dimensions.end()) {
     if (setting.alternative || setting.size < 0) {
-      throw InputError(formatted("dimension '{}' takes a whole number from 0 up", setting.name));
+      throw InputError(
+          formatted("dimension '{}' takes a size, not a word or a negative number", setting.name));
     }
     set(recipe.choices.size() + (dimension - recipe.dimensions.begin()), setting.size);
     return;
@@ -38,6 +40,10 @@ void apply(const BundledRecipe& recipe, const Setting& setting, Shape& shape) {
   if (choice != recipe.choices.end()) {
     set(choice - recipe.choices.begin(), position_in(*choice, setting));
     return;
+  }
+  if (std::ranges::count(recipe.scalars, setting.name, &NamedDefault::name) > 0) {
+    throw InputError(formatted(
+        "'{}' is a scalar: it is given at each launch, and has no part in the pick", setting.name));
   }
   std::vector<std::string> known;
   for (const NamedValue& each : values_of(recipe, Shape(shape.size()))) known.push_back(each.name);

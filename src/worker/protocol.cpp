@@ -53,7 +53,7 @@ BURNISH_FIELDS(DeviceInfo, id, name, driver, architecture, pci_address, is_host,
 BURNISH_FIELDS(Inventory, devices, why_none)
 BURNISH_FIELDS(Resources, registers, shared_bytes)
 BURNISH_FIELDS(Disturbance, throttled, shared)
-BURNISH_FIELDS(Geometry, grid, block, cluster, dimensions, shared_bytes, threads)
+BURNISH_FIELDS(Geometry, grid, block, cluster, dimensions, shared_bytes, threads, needs_all_threads)
 BURNISH_FIELDS(LocalMemory, bytes)
 
 BURNISH_FIELDS(PlannedBuffer, name, type, layout, access, alignment, is_fixed)
@@ -90,7 +90,7 @@ BURNISH_FIELDS(BenchSetup, workload, expectations, screens, evictor, cache, scru
 BURNISH_FIELDS(SamplingPlan, best, exact_count, warms_up, includes_transfers, times_preparation)
 BURNISH_FIELDS(Verdict, outcome, message, observed)
 BURNISH_FIELDS(Samples, milliseconds)
-BURNISH_FIELDS(ExamRun, input_set, poison)
+BURNISH_FIELDS(ExamRun, input_set, poison, prepares)
 BURNISH_FIELDS(Exam, runs, scrutiny, spoiled, takes_digests, listed_elements, dump_folder, dumped)
 BURNISH_FIELDS(ElementReport, position, expected, observed, allowed)
 BURNISH_FIELDS(OutputReport, name, elements, wrong_elements, worst, first_wrong)

@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 from application import patch
-from project import DOUBLE, Project
+from project import ARGUMENTS, BUFFERS, DOUBLE, SIGNATURE, Project
 
 SLOWLY = "volatile float y = 0; for (int j = 0; j < 40; ++j) y = 2 * x[i]; out[i] = y;"
 WHOLE_TILES_ONLY = f"if (i < n / 8 * 8) {{ {DOUBLE} }}"
@@ -118,7 +118,52 @@ def test_a_kernel_that_counts_on_these_cores_is_kept_to_them(project):
     project.environment["OMP_NUM_THREADS"] = "1"
     body = "out[i] = omp_get_max_threads() == 1 ? 2 * x[i] : 0;"
     project.create(body, before="#include <omp.h>", size=100).ship()
-    assert "it needs device.cores == 1" in project.explain("--assume=cores=4", status=1)["message"]
+    assert "it needs device.cores <= 1" in project.explain("--assume=cores=4", status=1)["message"]
+
+
+def test_a_kernel_that_fails_beyond_the_tuned_sizes_is_kept_below_them(project):
+    project.create(f"if (i < 2048) {DOUBLE}", size=1000).ship()
+    assert picked(project, 999)[1] == "predicted"
+    assert "it needs n <= 1000" in project.explain("--dim=n=3000", status=1)["message"]
+
+
+def test_a_stage_that_no_check_ran_does_not_ship(project):
+    stages = 'stage = [{ name = "all" }, { name = "huge", when = "n > 2**30" }]'
+    project.create(kernel=stages, size=100).tune()
+    assert "no shape was checked with stage 'huge'" in project.bundle()["warnings"][0]
+    assert "extrapolated" in project.explain("--dim=n=2**30")["pick"]["reason"]
+    assert "it needs not (n > 2**30)" in project.explain("--dim=n=2**31", status=1)["message"]
+
+
+def test_a_second_launch_is_checked_on_ragged_shapes(project):
+    stages = 'stage = [{ name = "fill", entry = "fill", arguments = ["two"], once = true },\n'
+    stages += '{ name = "run", arguments = ["out", "x", "n", "two"] }]'
+    buffers = BUFFERS + '\ntwo = { type = "f32", shape = [1], access = "scratch" }'
+    project.create(kernel=stages, buffers=buffers, size=256)
+    project.write_kernel(f"""KERNEL fill(float* two) {{ *two = 2; }}
+KERNEL run({SIGNATURE}, float* two) {{ EACH(i, n) out[i] = *two * x[i]; if (n % 8) *two = 0; }}""")
+    project.tune()
+    assert "when run again" in project.bundle()["warnings"][0]
+
+
+def test_an_odd_multiple_and_a_boolean_choice(project):
+    options = {"top": "[choices]\nbias = [false, true]", "kernel": 'constraints = ["n % 47 == 0"]'}
+    project.create(**options).tune("--dim=n=47,4700", "--dim=bias=true")
+    target = project.bundle("--dim=bias=true", "--calibrate=3")["recipes"][0]["targets"][0]
+    assert len(target["shapes"]) == 5
+    assert picked(project, 94, "--dim=bias=true")[0] == "k MODE=0"
+
+
+def test_parts_of_one_recipe_merge(project):
+    project.create(size=100)
+    shutil.copy(project.folder / "kernel.cpp", project.folder / "other.cpp")
+    project.edit("other.cpp", "2 * x[i]", "x[i] + x[i]")
+    other = f'[kernel.o]\nsource = "other.cpp"\nentry = "run"\narguments = {ARGUMENTS}\n'
+    project.edit("recipe.toml", "[kernel.k]", other + "[kernel.k]")
+    project.tune()
+    project.bundle("--kernel=k", file="k.bundle")
+    project.bundle("--kernel=o", "k.bundle")
+    assert {each["kernel"] for each in project.explain()["candidates"]} == {"k", "o"}
 
 
 def test_with_no_reference_it_takes_a_flag(project):

@@ -9,7 +9,7 @@ import application as app
 import numpy as np
 import pytest
 from application import Bundle, RefusedError, patch
-from project import BUFFERS, CPU, DOUBLE, ROOT, Project
+from project import BUFFERS, CPU, DOUBLE, ROOT, SIGNATURE, Project
 
 SCALED = {
     "top": "[scalars]\nalpha = { default = 2.0, range = [-3.0, 3.0] }\n"
@@ -139,6 +139,32 @@ def test_a_pointer_less_aligned_than_was_checked_is_refused(project):
     ]
 
 
+def test_buffers_are_not_taken_to_be_aligned_alike(project):
+    body = "out[i] = ((long)x - (long)out) % 32 == 0 ? 2 * x[i] : 0;"
+    assert Bundle(project.create(body, size=100).ship(), CPU).select({"n": 8}).alignment == 32
+
+
+def test_a_kernel_that_counts_on_its_threads_is_not_launched_with_fewer(project):
+    project.create(
+        size=100, signature=f"{SIGNATURE}, int parts", arguments='["out", "x", "n", "device.cores"]'
+    )
+    project.write_kernel(f"""#include <omp.h>
+KERNEL run({SIGNATURE}, int parts) {{
+#pragma omp parallel
+  for (long i = omp_get_thread_num(); i < n; i += parts) {DOUBLE}
+}}""")
+    bundle = Bundle(project.ship(), CPU)
+    assert doubles(bundle, 77, threads=2)
+    openmp = c.CDLL("libgomp.so.1")
+    levels = openmp.omp_get_max_active_levels()
+    openmp.omp_set_max_active_levels(0)
+    try:
+        assert "request one thread" in refusal(app.DEVICE_ERROR, doubles, bundle, 77, threads=2)
+        assert doubles(bundle, 77, threads=1)
+    finally:
+        openmp.omp_set_max_active_levels(levels)
+
+
 def test_a_launch_at_the_elements_own_alignment(with_cpp_features):
     bundle = Bundle(with_cpp_features.create(size=100).ship(), with_cpp_features.device)
     x, out = (bundle.host.upload(ramp(99), offset=4) for _ in range(2))
@@ -184,8 +210,8 @@ stage = [{ name = "fill", entry = "fill", arguments = ["table"], once = true, wh
     [
         ({}, {}, app.INVALID_ARGUMENT, "lacks dimension 'n'"),
         ({"m": 1}, {}, app.INVALID_ARGUMENT, "unknown dimension or choice 'm'"),
-        ({"n": -1}, {}, app.INVALID_ARGUMENT, "from 0 up"),
-        ({"n": 0}, {}, app.INVALID_ARGUMENT, "at least 1"),
+        ({"n": -1}, {}, app.INVALID_ARGUMENT, "a negative number"),
+        ({"n": 0}, {}, app.INVALID_ARGUMENT, "needs n >= 1"),
         ({"n": 2**62}, {}, app.INVALID_ARGUMENT, "overflows"),
         ({"n": 1}, {"backend": 77}, app.INVALID_ARGUMENT, "no backend 77"),
         ({"n": 1}, {"recipe": b"other"}, app.NO_ENTRY, "unknown recipe 'other'"),

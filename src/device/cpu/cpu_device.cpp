@@ -83,9 +83,16 @@ class CpuCall final : public Call {
         entry_(function.entry),
         openmp_(function.openmp),
         threads_(static_cast<int>(geometry.threads)),
+        needs_all_threads_(geometry.needs_all_threads && openmp_ != nullptr),
         is_attached_(is_attached) {}
 
   void enqueue() override {
+    if (needs_all_threads_ && !openmp_->is_sure_to_give(threads_)) {
+      throw DeviceError(
+          formatted("this kernel needs all of its {} threads, and OpenMP may give fewer here; "
+                    "request one thread",
+                    threads_));
+    }
     const OpenMpRuntime::Threads threads(openmp_, threads_);
     try {
       entry_(pack());
@@ -99,6 +106,7 @@ class CpuCall final : public Call {
   Entry entry_;
   const OpenMpRuntime* openmp_;
   int threads_;
+  bool needs_all_threads_;
   bool is_attached_;
 };
 

@@ -38,9 +38,19 @@ OpenMpRuntime::OpenMpRuntime(void* library)
     : library_(library),
       set_threads_(find<void(int)>(library, "omp_set_num_threads")),
       get_threads_(find<int()>(library, "omp_get_max_threads")),
-      is_dynamic_(find<int()>(library, "omp_get_dynamic")()),
-      active_levels_(find<int()>(library, "omp_get_max_active_levels")()) {
+      get_dynamic_(find<int()>(library, "omp_get_dynamic")),
+      get_thread_limit_(find<int()>(library, "omp_get_thread_limit")),
+      get_active_level_(find<int()>(library, "omp_get_active_level")),
+      get_max_active_levels_(find<int()>(library, "omp_get_max_active_levels")),
+      is_dynamic_(get_dynamic_()),
+      active_levels_(get_max_active_levels_()) {
   find<void(int*, int*)>(library, "omp_get_schedule")(&schedule_, &chunk_);
+}
+
+// Inside another region, the limit is shared with threads that we cannot count.
+bool OpenMpRuntime::is_sure_to_give(int threads) const {
+  return threads == 1 || (get_dynamic_() == 0 && get_thread_limit_() >= threads &&
+                          get_active_level_() == 0 && get_max_active_levels_() > 0);
 }
 
 void OpenMpRuntime::reset() const {

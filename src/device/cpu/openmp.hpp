@@ -15,6 +15,9 @@ class OpenMpRuntime {
 
   explicit OpenMpRuntime(void* library);
 
+  // Whether a parallel region of the calling thread is sure to get so many.
+  bool is_sure_to_give(int threads) const;
+
   // Sets the calling thread's count, and gives it back: it may be an application's.
   class Threads {
    public:
@@ -40,6 +43,10 @@ class OpenMpRuntime {
   void* library_;
   void (*set_threads_)(int);
   int (*get_threads_)();
+  int (*get_dynamic_)();
+  int (*get_thread_limit_)();
+  int (*get_active_level_)();
+  int (*get_max_active_levels_)();
   int schedule_ = 0;
   int chunk_ = 0;
   int is_dynamic_;
