@@ -63,6 +63,22 @@ class Clock {
   std::unique_ptr<Memory> ballast_;
 };
 
+// What an empty parallel region takes. A virtual machine's host can move its cores further apart.
+double barrier_seconds() {
+  constexpr int batch = 20;
+  std::vector<double> seconds(25);
+  for (double& each : seconds) {
+    const Stopwatch stopwatch;
+    for (int at = 0; at < batch; ++at) {
+#pragma omp parallel
+      asm volatile("");
+    }
+    each = stopwatch.elapsed().count() / batch;
+    if (&each == seconds.data()) spread_threads();
+  }
+  return median_of(seconds);
+}
+
 // In the order of the runtime's ranking.
 Json usable_candidates(const Bundle& bundle, const burnish_request& request) {
   Json all = Json::array();
@@ -98,7 +114,9 @@ void time_candidates(const Bundle& bundle, burnish_request request, Device& devi
   const std::vector<double> scalars(signature.scalar_count, 1);
 
   std::vector<std::vector<double>> samples(stages.size());
+  double barrier = 0;
   for (std::size_t round = 0; round < rounds; ++round) {
+    if (device.info().is_host) barrier = std::max(barrier, barrier_seconds());
     for (std::size_t turn = 0; turn < stages.size(); ++turn) {
       const std::size_t at = (round + turn) % stages.size();
       const auto launch = [&] {
@@ -112,6 +130,7 @@ void time_candidates(const Bundle& bundle, burnish_request request, Device& devi
   }
   for (std::size_t at = 0; at < stages.size(); ++at) {
     candidates[at]["seconds"] = median_of(samples[at]);
+    candidates[at]["barrier"] = barrier;
   }
 }
 

@@ -55,11 +55,22 @@ extern "C" void pack(float* panels, const float* b, Index n, Index k) {
 
 extern "C" void multiply(float* c, const float* a, const float* panels, float alpha, Index m,
                          Index n, Index k) {
+  const auto tile = [=](Index top, Index left) {
+    multiply_tile(c + top * n + left, a + top * k, panels + left * k, alpha, m - top, n - left, n,
+                  k);
+  };
+  // Threads that share rows would fight over the cache lines at their panels' edges, so they do
+  // only if there are few.
+  if (m >= Index{16} * ROWS * THREADS) {
+#pragma omp parallel
+    for (Index left = 0; left < n; left += panel_width) {
+#pragma omp for schedule(static) nowait
+      for (Index top = 0; top < m; top += ROWS) tile(top, left);
+    }
+    return;
+  }
 #pragma omp parallel for collapse(2) schedule(static)
   for (Index left = 0; left < n; left += panel_width) {
-    for (Index top = 0; top < m; top += ROWS) {
-      multiply_tile(c + top * n + left, a + top * k, panels + left * k, alpha, m - top, n - left, n,
-                    k);
-    }
+    for (Index top = 0; top < m; top += ROWS) tile(top, left);
   }
 }

@@ -145,6 +145,16 @@ TEST(CostModel, FindsTheRatesDespiteNoiseAndAnOutlier) {
   });
 }
 
+TEST(CostModel, OneThreadHasNoWaves) {
+  std::vector<bundle::WorkDone> samples;
+  for (const double tasks : {1.0, 1.1, 1.5, 2.1, 7.3}) {
+    samples.push_back(
+        {.work = {.macs = 1e6 * tasks, .parallel_work = tasks}, .cycles = 1e5 * tasks});
+  }
+  const Rates rates = fit_rates(samples, 1, bundle::Latency::exposed);
+  for (const auto& [work, cycles] : samples) EXPECT_NEAR(cycles_for(work, rates) / cycles, 1, 1e-3);
+}
+
 // Two entries: one is quick on tall shapes, the other on square ones.
 BundledRecipe tall_and_square(const std::optional<CostSpec>& cost) {
   BundledRecipe recipe{

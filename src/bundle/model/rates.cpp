@@ -94,7 +94,8 @@ Fit fit_terms(std::span<const WorkDone> samples, Rates rates) {
   Eigen::VectorXd cycles(samples.size());
   for (Eigen::Index row = 0; row < cycles.size(); ++row) cycles[row] = samples[row].cycles;
   const Eigen::MatrixXd amounts = amounts_of(samples, rates);
-  const int wave_numbers = (rates.least_waves > 0 ? 2 : 0) + (rates.wave_share < 1 ? 1 : 0);
+  const int wave_numbers =
+      (rates.least_waves > 0 ? 2 : 0) + (rates.units > 1 && rates.wave_share < 1 ? 1 : 0);
   Fit best{.rates = {.units = rates.units}};
   for (unsigned mask = 1; mask < 1U << term_count; ++mask) {
     const int numbers = std::popcount(mask) + wave_numbers;
@@ -117,7 +118,9 @@ Fit fit_terms(std::span<const WorkDone> samples, Rates rates) {
 }  // namespace
 
 runtime::Rates fit_rates(std::span<const WorkDone> samples, double units, Latency latency) {
-  Fit best = fit_terms(samples, {.units = units, .sharpness = 4});
+  // One unit is never idle, whatever part of a task is left.
+  Fit best =
+      fit_terms(samples, {.units = units, .wave_share = units > 1 ? 1.0 : 0.0, .sharpness = 4});
   const auto is_parallel = [](const WorkDone& sample) { return sample.work.parallel_work > 0; };
   if (units == 1 || std::ranges::none_of(samples, is_parallel)) return best.rates;
 
