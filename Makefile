@@ -1,5 +1,5 @@
 # make        builds build/bin/burnish and build/lib/libburnish_rt.so
-# make demo   tunes the convolution example on the best device here
+# make demo   tunes the convolution example on the best device here, and bundles the winner
 # make test   runs the tests; those that need a GPU skip if there is none
 # Each installs the Debian or Ubuntu packages that it lacks.
 
@@ -15,6 +15,7 @@ all:
 
 demo: all
 	build/bin/burnish tune examples/convolution/convolution.toml --trials 100 --store build/demo.db
+	build/bin/burnish bundle examples/convolution/convolution.toml --store build/demo.db -o build/demo.bundle
 
 test-programs:
 	@scripts/install-packages build test

@@ -320,6 +320,16 @@ def test_opencl_survives_a_driver_update_with_no_sources(opencl):
     ).all()
 
 
+@pytest.mark.parametrize("device", ["opencl"], indirect=True)
+def test_a_bundle_of_format_1_still_works(anywhere):
+    """Of out = alpha * x, for PoCL. Never write it again."""
+    path = ROOT / "tests/data/format-1.bundle"
+    pick = anywhere.explain("--device=pthread", "--dim=n=5000", file=str(path))["pick"]
+    assert (pick["name"], pick["estimated_ms"]) == ("k BLOCK=64", pytest.approx(0.002225785))
+    stage = Bundle(path, anywhere.device).prepare({"n": 77})
+    assert (stage.run(ramp(77), ramp(77), scalars=[3]) == 3 * ramp(77)).all()
+
+
 def test_opencl_refuses_a_buffer_that_is_too_small(opencl):
     stage = Bundle(opencl.create(size=100).ship(), opencl.device).prepare({"n": 50})
     assert "'out' has 196 bytes" in refusal(app.INVALID_ARGUMENT, stage.run, ramp(50), ramp(49))
