@@ -40,7 +40,7 @@ void Nominee::restrict(const Problem& where, std::string_view why) {
 
 void Nominee::fail_at(std::size_t site, const Problem& problem, std::string_view why) {
   restrict(problem, why);
-  failed_at.insert(site);
+  failed_at.emplace(site, why);
 }
 
 Nominee make_nominee(const Configuration& configuration, std::span<const Site> tuned,

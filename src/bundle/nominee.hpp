@@ -22,8 +22,8 @@ struct Nominee {
   bool is_for_another_device = false;   // The recipe states its rates there.
 
   bool is_vetted = false;
-  std::optional<std::string> restriction{};  // Why it is offered only where it passed.
-  std::set<std::size_t> failed_at{};         // Sites.
+  std::optional<std::string> restriction{};        // Why it is offered only where it passed.
+  std::map<std::size_t, std::string> failed_at{};  // Why, by site.
   std::size_t alignment = 1;
   std::map<std::string, std::string> limits{};  // Conditions that the checks call for, and why.
   bool needs_all_threads = false;

@@ -20,6 +20,12 @@ Problem pinned_to(const Configuration& configuration, Problem problem) {
   return problem;
 }
 
+// An OpenCL driver's threads on the CPU often wait for each other, and would in an application too.
+bool was_mostly_disturbed(const study::Row& row) {
+  if (row.device.is_host && row.device.id.backend == Backend::opencl) return false;
+  return 2 * row.disturbed_samples > row.trial.samples.milliseconds.size();
+}
+
 }  // namespace
 
 struct Surveyor::Heat {
@@ -79,7 +85,7 @@ void Surveyor::run_pass(Heat& heat) {
              {"time_ms", row.is_timed() ? trial.time().count() : 0},
              {"prepare_ms", trial.prepare_time.value_or(Milliseconds(0)).count()},
              {"threads", row.threads.value_or(0)},
-             {"disturbed", 2 * row.disturbed_samples > trial.samples.milliseconds.size()}};
+             {"disturbed", was_mostly_disturbed(row)}};
     for (const char* field : {"time_ms", "prepare_ms", "disturbed"}) {
       if (!is_first) now[field] = std::min(now[field], kept[field]);
     }
@@ -96,7 +102,10 @@ void Surveyor::hand_out(const Heat& heat) {
     const Json& row = heat.rows.at(at);
     Nominee& nominee = *heat.entrants[at];
     nominee.times.erase(heat.number);
-    if (row.at("outcome") != name_of(Outcome::ok)) {
+    if (row.at("outcome") == name_of(Outcome::launch_error)) {
+      // The runtime is refused there too, so this says nothing against it elsewhere.
+      nominee.failed_at.emplace(heat.number, row.at("message").get<std::string>());
+    } else if (row.at("outcome") != name_of(Outcome::ok)) {
       nominee.fail_at(heat.number, heat.site->problem, row.at("message").get<std::string>());
     } else if (!is_dropped) {
       constexpr Seconds shortest{1e-9};  // The model takes logarithms.

@@ -136,7 +136,7 @@ class Election {
           all_, [&](const Nominee* each) { return each->failed_at.contains(site); });
       throw NothingToShip(formatted("nothing that was tuned for {} passes its checks. {} fails: {}",
                                     tuned_[site].label(), (*failed)->name(),
-                                    *(*failed)->restriction));
+                                    (*failed)->failed_at.at(site)));
     }
     for (std::size_t site = 0; site < tuned_.size(); ++site) add_lesser_needs(site, needs);
 

@@ -91,6 +91,16 @@ def test_constraints_hold_at_untuned_shapes_and_a_general_entry_is_kept(project)
     )
 
 
+def test_a_launch_limit_at_one_shape_leaves_an_entry_its_others(opencl):
+    opencl.create(parameters="MODE = [1, 0]")
+    opencl.edit("recipe.toml", "block = [64]", 'block = ["n if MODE else 64"]')
+    opencl.tune("--dim=n=50", "--set=MODE=1")
+    opencl.tune("--dim=n=100000")
+    made = opencl.bundle("--calibrate=0")
+    assert not any("only for tuned" in w or "left out" in w for w in made["warnings"])
+    assert picked(opencl, 99999)[0] == "k MODE=0"
+
+
 def test_a_value_that_a_size_allowed_is_not_used_at_another(project):
     project.create(parameters='MODE = "[t for t in [8] if n % t == 0] or [1]"').ship("--dim=n=4096")
     assert "it needs MODE in" in project.explain("--dim=n=801", status=1)["message"]
