@@ -81,13 +81,15 @@ std::vector<std::pair<Expression, std::string>> branches_of(const Kernel& kernel
   std::vector<std::pair<Expression, std::string>> branches;
   std::set<std::string> used;
   for (const Stage& stage : kernel.stages) {
-    if (stage.spec.when)
+    if (stage.spec.when) {
       branches.emplace_back(*stage.spec.when, formatted("stage '{}'", stage.spec.name));
+    }
     for (const std::string& name : stage.spec.buffers()) used.insert(name);
   }
   for (const auto& [spec, contents] : recipe.buffers) {
-    if (spec.when && used.contains(spec.name))
+    if (spec.when && used.contains(spec.name)) {
       branches.emplace_back(*spec.when, formatted("buffer '{}'", spec.name));
+    }
   }
   return branches;
 }
@@ -107,15 +109,17 @@ void limit_to_branches_taken(Nominee& nominee, std::span<const Site> sites) {
     const bool ticks = recipe.clock && (when.mentions("step") || when.mentions("time"));
     const std::optional<Clock> clock = ticks ? recipe.clock : std::nullopt;
     if (std::ranges::none_of(when.names(), may_change) &&
-        !(ticks && std::ranges::any_of(clock->steps.names(), may_change)))
+        !(ticks && std::ranges::any_of(clock->steps.names(), may_change))) {
       continue;
+    }
     const auto held = std::ranges::count_if(scopes, [&, &when = when](const Scope& scope) {
       return ever_holds(when, scope, nominee, clock);
     });
     if (ticks) {  // That cannot be said of a shape alone.
-      if (held == 0)
+      if (held == 0) {
         nominee.restrict(home,
                          formatted("as at every shape that was checked, {} never runs", what));
+      }
     } else if (held == 0 || held == std::ssize(scopes)) {
       nominee.limits[held == 0 ? formatted("not ({})", when.text()) : when.text()] =
           formatted("no shape was checked {} {}; to lift that, tune one",
@@ -140,8 +144,9 @@ std::vector<Expression> requirements_of(const Recipe& recipe) {
   for (const auto& [spec, contents] : recipe.buffers) {
     for (const Expression& size : spec.shape) {
       if (spec.access == Access::scratch || spec.when || size.names().empty() ||
-          !seen.insert(size.text()).second)
+          !seen.insert(size.text()).second) {
         continue;
+      }
       requirements.emplace_back(formatted("{} >= 1", operand_of(size)), size.where());
     }
   }

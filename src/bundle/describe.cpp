@@ -96,8 +96,9 @@ std::vector<runtime::DeviceRates> stated_rates_of(const Configuration& configura
   const Scope scope(nullptr, configuration.parameters);
   const auto rate = [&](const std::optional<Expression>& stated) {
     const auto number = static_cast<double>(stated ? stated->number(scope) : 0);
-    if (stated && (number <= 0 || !std::isfinite(number)))
+    if (stated && (number <= 0 || !std::isfinite(number))) {
       stated->fail("a rate must be above zero");
+    }
     return number;
   };
   std::vector<runtime::DeviceRates> all;
@@ -158,8 +159,9 @@ runtime::BundledRecipe describe_recipe(const Recipe& recipe) {
     described.scalars.push_back({.name = each.name, .value = each.value});
   }
   for (const Kernel& kernel : recipe.kernels) {
-    for (const Stage& stage : kernel.stages)
+    for (const Stage& stage : kernel.stages) {
       require_scalars_only_in_values(described, recipe.clock, stage.spec);
+    }
   }
   described.operation_digest = digest_of_operation(recipe, described);
   return described;

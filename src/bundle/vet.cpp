@@ -39,8 +39,9 @@ std::optional<Site> elongated(const Site& home, const Nominee& nominee, const st
         });
     if (!site || !nominee.suits(site->problem) || site->problem.flops > most_flops) continue;
     std::size_t bytes = 0;
-    for (const WorkloadBuffer& buffer : make_workload(site->problem).buffers)
+    for (const WorkloadBuffer& buffer : make_workload(site->problem).buffers) {
       bytes += buffer.bytes();
+    }
     if (bytes <= most_bytes) return site;
   }
   return std::nullopt;
@@ -93,8 +94,9 @@ void Vetter::try_ragged_shapes(Nominee& nominee, Depth depth) {
       nominee.restrict(testbed.problem(), fault->message);
       return;
     }
-    if (passed++ % shapes_for_each_core_check == 0 && depth == Depth::full)
+    if (passed++ % shapes_for_each_core_check == 0 && depth == Depth::full) {
       checkup.try_other_cores();
+    }
     nominee.passed_shapes.push_back(testbed.problem().shape);
   }
   if (passed == 0) nominee.restriction = "it can be launched at no ragged shape";
@@ -106,8 +108,9 @@ void Vetter::try_longer_shapes(Nominee& nominee, const std::string& dimension) {
   const Site& home = tuned_[nominee.home];
   std::int64_t tuned = 1;
   for (std::size_t site = 0; site < tuned_.size(); ++site) {
-    if (nominee.serves(site))
+    if (nominee.serves(site)) {
       tuned = std::max(tuned, tuned_[site].problem.scope().find(dimension)->integer());
+    }
   }
   std::int64_t passed = tuned;
   for (const std::int64_t factor : {4, 32}) {
@@ -160,8 +163,9 @@ void Vetter::vet(std::span<Nominee* const> nominees,
     on_progress(formatted("checking {} on ragged shapes", nominee->name()));
     try_ragged_shapes(*nominee, Depth::full);
     for (const Dimension& dimension : tuned_.front().problem.recipe->dimensions) {
-      if (is_general(*nominee) && !nominee->held.contains(dimension.name))
+      if (is_general(*nominee) && !nominee->held.contains(dimension.name)) {
         try_longer_shapes(*nominee, dimension.name);
+      }
     }
     nominee->is_vetted = true;
   }

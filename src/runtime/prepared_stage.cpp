@@ -88,8 +88,9 @@ std::vector<ArgumentOrigin> PreparedStage::load(const Scope& shape) {
                   [&](const ArgumentOrigin& origin) { origins.push_back(origin); });
   for (std::vector<Step>* steps : {&plan_.prepare, &plan_.launch}) {
     for (Step& step : *steps) {
-      if (auto* launch = std::get_if<LaunchStep>(&step))
+      if (auto* launch = std::get_if<LaunchStep>(&step)) {
         launch->geometry.needs_all_threads = entry.needs_all_threads;
+      }
     }
   }
   for (std::size_t at = 0; at < entry.code.size(); ++at) {
