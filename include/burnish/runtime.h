@@ -301,6 +301,7 @@ static inline burnish_status burnish_open_static(const void* data, size_t bytes,
 /* clang-format on */
 
 typedef struct burnish_api {
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): it is the name of a field. */
 #define BURNISH_POINTER(name) __typeof__(burnish_##name)* name;
   BURNISH_EACH_FUNCTION(BURNISH_POINTER)
 #undef BURNISH_POINTER

@@ -31,8 +31,9 @@ Checkup::Alignments Checkup::alignments_at(std::size_t alignment) const {
   Alignments alignments;
   for (const WorkloadBuffer& buffer : testbed_->workload().buffers) {
     const BufferSpec& spec = find_buffer(*testbed_->problem().recipe, buffer.name)->spec;
-    if (!spec.fixed && !spec.align)
+    if (!spec.fixed && !spec.align) {
       alignments[spec.name] = std::max(alignment, size_of(buffer.type));
+    }
   }
   return alignments;
 }
@@ -98,8 +99,9 @@ void Checkup::try_other_cores() {
     if (nominee_->limits.contains(limit)) return false;
     if (!meets_constraints(nominee_->configuration, problem.scope_on(device))) return true;
     const std::optional<Fault> fault = fault_when({.planned_for = device});
-    if (fault)
+    if (fault) {
       nominee_->limits[limit] = formatted("with {}, {}", counted(cores, "core"), fault->message);
+    }
     return !fault;
   };
   const std::int64_t cores = problem.device.cores;
