@@ -57,8 +57,7 @@ bool ever_holds(const Expression& when, const Scope& shape, const Nominee& nomin
   Scope scope = first_step_scope(shape, nominee.configuration.parameters, clock);
   const std::int64_t steps = clock ? clock->steps.integer(scope) : 1;
   for (std::int64_t step = 1; step < steps && !when.holds(scope); ++step) {
-    scope.set("step", Value(step));
-    scope.set("time", time_at(step, clock->dt.number(scope)));
+    set_clock(scope, *clock, step);
   }
   return when.holds(scope);
 }

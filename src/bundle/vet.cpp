@@ -71,9 +71,9 @@ void Vetter::adopt_scale(std::size_t site) {
 void Vetter::try_ragged_shapes(Nominee& nominee, Depth depth) {
   constexpr std::size_t screened_shapes = 8;
   constexpr std::size_t shapes_for_each_core_check = 12;
+  if (!is_general(nominee)) return;
   const Site& home = tuned_[nominee.home];
   const probe::EdgeShapes edges(home.selection, home.problem, nominee.configuration);
-  if (!is_general(nominee)) return;
 
   std::vector<probe::Sizes> shapes =
       edges.choose(depth == Depth::quick ? screened_shapes

@@ -8,11 +8,6 @@
 namespace burnish {
 namespace {
 
-void set_clock(Scope& scope, const Clock& clock, std::int64_t step) {
-  scope.set("step", Value(step));
-  scope.set("time", time_at(step, clock.dt.number(scope)));
-}
-
 class Resolver {
  public:
   Resolver(const Program& program, const Scope& shape, const DeviceInfo& device,
@@ -178,6 +173,11 @@ class Resolver {
 };
 
 }  // namespace
+
+void set_clock(Scope& scope, const Clock& clock, std::int64_t step) {
+  scope.set("step", Value(step));
+  scope.set("time", time_at(step, clock.dt.number(scope)));
+}
 
 Scope first_step_scope(const Scope& shape, std::span<const NamedValue> parameters,
                        const std::optional<Clock>& clock) {

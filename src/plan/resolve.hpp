@@ -30,6 +30,7 @@ Geometry resolve_geometry(const StageSpec& stage, const Scope& scope, const Devi
 inline Value time_at(std::int64_t step, Exact dt) {
   return Value(static_cast<double>(step) * static_cast<double>(dt));
 }
+void set_clock(Scope& scope, const Clock& clock, std::int64_t step);
 // What a stage's expressions see at the clock's first step, if there is one. Borrows `shape`.
 Scope first_step_scope(const Scope& shape, std::span<const NamedValue> parameters,
                        const std::optional<Clock>& clock);
