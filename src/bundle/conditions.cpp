@@ -14,11 +14,13 @@ std::string operand_of(const Expression& expression) {
   return std::ranges::all_of(text, is_identifier_character) ? text : formatted("({})", text);
 }
 
-// That it is still among its parameter's values, if those depend on the sizes.
+// That it is still among its parameter's values, if those depend on the shape.
 std::optional<std::string> membership(const Parameter& parameter, const Problem& home) {
   const auto uses_sizes = [&](const Expression& values) {
-    return std::ranges::any_of(home.recipe->dimensions,
-                               [&](const Dimension& each) { return values.mentions(each.name); });
+    const auto is_used = [&](const auto& each) { return values.mentions(each.name); };
+    return std::ranges::any_of(home.recipe->dimensions, is_used) ||
+           std::ranges::any_of(home.recipe->choices,
+                               [&](const Choice& each) { return each.is_shared && is_used(each); });
   };
   if (std::ranges::none_of(parameter.values, uses_sizes)) return std::nullopt;
   std::vector<std::string> terms;
@@ -93,17 +95,44 @@ std::vector<std::pair<Expression, std::string>> branches_of(const Kernel& kernel
   return branches;
 }
 
+// By a constraint that looks at nothing else of the shape.
+bool is_ruled_out(const Configuration& configuration, const NamedValue& alternative) {
+  Scope scope(nullptr, configuration.parameters);
+  scope.set(alternative.name, alternative.value);
+  const auto is_known = [&](const std::string& name) { return scope.find(name) != nullptr; };
+  return std::ranges::any_of(configuration.kernel->constraints, [&](const Expression& each) {
+    return std::ranges::all_of(each.names(), is_known) && !each.holds(scope);
+  });
+}
+
+void limit_to_alternatives_seen(Nominee& nominee, const Choice& choice,
+                                std::span<const Scope> passed) {
+  for (const Value& value : choice.alternatives) {
+    const auto has_it = [&](const Scope& scope) { return *scope.find(choice.name) == value; };
+    if (std::ranges::any_of(passed, has_it) ||
+        is_ruled_out(nominee.configuration, {.name = choice.name, .value = value})) {
+      continue;
+    }
+    nominee.limits[formatted("{} != {}", choice.name, value.repr())] =
+        "no shape was checked with that alternative; to lift that, tune one";
+  }
+}
+
 }  // namespace
 
 void limit_to_branches_taken(Nominee& nominee, std::span<const Site> sites) {
   const Problem& home = sites[nominee.home].problem;
   const Recipe& recipe = *home.recipe;
   const auto may_change = [&](const std::string& name) {
+    if (nominee.shared.contains(name)) return !nominee.restriction;
     const auto dimension = std::ranges::find(recipe.dimensions, name, &Dimension::name);
     if (dimension == recipe.dimensions.end()) return name.starts_with("device.");
     return !nominee.restriction && (!nominee.held.contains(name) || recipe.is_derived(*dimension));
   };
   const std::vector<Scope> scopes = scopes_passed(nominee, sites);
+  for (const Choice& choice : recipe.choices) {
+    if (may_change(choice.name)) limit_to_alternatives_seen(nominee, choice, scopes);
+  }
   for (const auto& [when, what] : branches_of(*nominee.configuration.kernel, recipe)) {
     const bool ticks = recipe.clock && (when.mentions("step") || when.mentions("time"));
     const std::optional<Clock> clock = ticks ? recipe.clock : std::nullopt;

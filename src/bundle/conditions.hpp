@@ -6,7 +6,7 @@
 namespace burnish::bundle {
 
 // Code that no check reached must not ship. Where a stage's or a buffer's `when` went only one way
-// in them all, the nominee is kept to that.
+// in them all, the nominee is kept to that, and likewise to the alternatives that they saw.
 void limit_to_branches_taken(Nominee& nominee, std::span<const Site> sites);
 
 // The dimensions' ranges and multiples, and that no buffer is empty.

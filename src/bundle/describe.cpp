@@ -36,8 +36,8 @@ void require_scalars_only_in_values(const runtime::BundledRecipe& recipe,
 // What an application's calls depend on.
 std::string digest_of_operation(const Recipe& recipe, const runtime::BundledRecipe& described) {
   Hasher hasher;
-  for (const auto& [name, alternatives] : recipe.choices) {
-    hasher.add(name, Value(alternatives).repr());
+  for (const Choice& choice : recipe.choices) {
+    hasher.add(choice.name, Value(choice.alternatives).repr());
   }
   for (const Dimension& dimension : recipe.dimensions) {
     hasher.add(dimension.name, recipe.is_derived(dimension) ? dimension.size.text() : "");
@@ -121,6 +121,7 @@ runtime::BundledEntry describe_entry(const Nominee& nominee, Program program,
                               .checked_for = offered_for(nominee, sites),
                               .alignment = nominee.alignment,
                               .needs_all_threads = nominee.needs_all_threads,
+                              .is_portable = kernel.is_portable,
                               .cost = kernel.cost,
                               .stated_rates = stated_rates_of(nominee.configuration)};
   entry.constraints = constraints_on(nominee, entry.program, home);
@@ -149,8 +150,8 @@ runtime::BundledEntry describe_entry(const Nominee& nominee, Program program,
 
 runtime::BundledRecipe describe_recipe(const Recipe& recipe) {
   runtime::BundledRecipe described{.id = recipe.id, .requirements = requirements_of(recipe)};
-  for (const auto& [name, alternatives] : recipe.choices) {
-    described.choices.push_back({.name = name, .alternatives = alternatives});
+  for (const Choice& each : recipe.choices) {
+    described.choices.push_back({.name = each.name, .alternatives = each.alternatives});
   }
   for (const Dimension& each : recipe.dimensions) {
     described.dimensions.push_back({.name = each.name, .value = each.size});

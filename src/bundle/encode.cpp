@@ -146,14 +146,14 @@ class Encoder {
 
   Offset<stored::Entry> add(const runtime::BundledEntry& entry) {
     const Program& program = entry.program;
-    return table(
-        stored::CreateEntry,
-        std::tuple{add(entry.kernel), list(program.parameters), list(program.buffers),
-                   list(program.stages), maybe(program.clock), binaries_of(entry),
-                   list(entry.checked_for), list(entry.constraints),
-                   static_cast<std::uint32_t>(entry.alignment), maybe(entry.cost),
-                   add(runtime::DeviceRates{.rates = entry.rates}), list(entry.stated_rates),
-                   add(entry.launch), maybe(entry.once), entry.needs_all_threads});
+    return table(stored::CreateEntry,
+                 std::tuple{add(entry.kernel), list(program.parameters), list(program.buffers),
+                            list(program.stages), maybe(program.clock), binaries_of(entry),
+                            list(entry.checked_for), list(entry.constraints),
+                            static_cast<std::uint32_t>(entry.alignment), maybe(entry.cost),
+                            add(runtime::DeviceRates{.rates = entry.rates}),
+                            list(entry.stated_rates), add(entry.launch), maybe(entry.once),
+                            entry.needs_all_threads, entry.is_portable});
   }
 
   Offset<stored::Shape> add(const runtime::MeasuredShape& shape) {

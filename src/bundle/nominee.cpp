@@ -50,10 +50,11 @@ Nominee make_nominee(const Configuration& configuration, std::span<const Site> t
   const Scope scope = site.problem.scope();
   Nominee nominee{.configuration = configuration};
   std::vector<std::string> terms;
-  for (const NamedValue& choice : std::span(site.problem.shape).first(recipe.choices.size())) {
-    terms.push_back(condition_for({&choice, 1}));
-  }
   const probe::EdgeShapes edges(site.selection, site.problem, configuration);
+  for (const Choice* choice : edges.varied_choices()) nominee.shared.insert(choice->name);
+  for (const NamedValue& choice : std::span(site.problem.shape).first(recipe.choices.size())) {
+    if (!nominee.shared.contains(choice.name)) terms.push_back(condition_for({&choice, 1}));
+  }
   for (const auto& [name, why] : edges.held()) {
     const bool follows =
         why == probe::follows_from_others &&

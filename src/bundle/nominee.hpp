@@ -13,10 +13,11 @@ struct Times {
 
 struct Nominee {
   Configuration configuration{};
-  // Its code and its checks hold for one alternative of each choice, and one size of each of the
-  // `held` dimensions.
+  // Its code and its checks hold for one alternative of each choice that is not `shared`, and one
+  // size of each of the `held` dimensions.
   Expression domain{};
   std::set<std::string> held{};
+  std::set<std::string> shared{};
   std::vector<std::string> why_held{};  // Where the kernel's author may not expect it.
   std::size_t home = 0;                 // The tuned site from which its ragged shapes are made.
   bool is_for_another_device = false;   // The recipe states its rates there.

@@ -155,7 +155,7 @@ std::vector<Site> sites_between(std::span<const Site> tuned,
   std::vector<Site> sites;
   for (std::size_t index = 0; sites.size() < count && index < attempts_for_each * count; ++index) {
     bool is_round = false;  // A multiple of what all the tuned sizes are, as a constraint may want.
-    const auto resize = [&](const std::string& name, std::int64_t, std::int64_t) {
+    const auto resize = [&](const std::string& name, std::int64_t given, std::int64_t) {
       const std::vector<NamedValue>& shape = tuned.front().problem.shape;
       const std::size_t axis = std::ranges::find(shape, name, &NamedValue::name) - shape.begin();
       double low = HUGE_VAL;
@@ -168,6 +168,7 @@ std::vector<Site> sites_between(std::span<const Site> tuned,
         high = std::max(high, static_cast<double>(size));
         unit = std::gcd(unit, size);
       }
+      if (low == high) return given;  // Zero stays zero.
       const double size = low * std::pow(high / low, spread_fraction(index, axis));
       return unit * static_cast<std::int64_t>(std::round(size / static_cast<double>(unit)));
     };

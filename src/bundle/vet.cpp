@@ -56,16 +56,14 @@ Vetter::Vetter(Workshop& workshop, std::span<const Site> tuned, std::optional<Se
 
 bool Vetter::is_general(const Nominee& nominee) const {
   return !nominee.restriction &&
-         nominee.held.size() < tuned_.front().problem.recipe->dimensions.size();
+         (nominee.held.size() < tuned_.front().problem.recipe->dimensions.size() ||
+          !nominee.shared.empty());
 }
 
-void Vetter::adopt_scale(std::size_t site) {
-  if (!rounding_noise_.contains(site)) {
-    lab_.rounding_noise.clear();
-    Testbed(lab_, tuned_[site].problem, {}).share_scale();
-    rounding_noise_[site] = lab_.rounding_noise;
-  }
-  lab_.rounding_noise = rounding_noise_[site];
+void Vetter::adopt_scale(std::size_t home, const Problem& problem) {
+  lab_.rounding_noise = rounding_noise_[home];
+  lab_.learn_scale(problem);
+  rounding_noise_[home] = lab_.rounding_noise;
 }
 
 void Vetter::try_ragged_shapes(Nominee& nominee, Depth depth) {
@@ -82,10 +80,10 @@ void Vetter::try_ragged_shapes(Nominee& nominee, Depth depth) {
   if (depth == Depth::quick && shapes.size() == screened_shapes) {
     shapes.pop_back();  // The large one.
   }
-  adopt_scale(nominee.home);
   std::uint64_t seed = home.problem.seed + probe::first_edge_seed;
   std::size_t passed = 0;
   for (const probe::Sizes& sizes : shapes) {
+    adopt_scale(nominee.home, edges.given_problem_like(sizes));
     Testbed testbed(lab_, edges.problem_at(sizes, ++seed), nominee.configuration);
     Checkup checkup(testbed, nominee);
     if (!checkup.can_be_planned()) continue;
@@ -106,6 +104,7 @@ void Vetter::try_ragged_shapes(Nominee& nominee, Depth depth) {
 // below it stand.
 void Vetter::try_longer_shapes(Nominee& nominee, const std::string& dimension) {
   const Site& home = tuned_[nominee.home];
+  adopt_scale(nominee.home, home.problem);
   std::int64_t tuned = 1;
   for (std::size_t site = 0; site < tuned_.size(); ++site) {
     if (nominee.serves(site)) {
@@ -136,12 +135,15 @@ void Vetter::try_tuned_site(std::size_t site, std::span<Nominee* const> nominees
   const auto serves = [&](const Nominee* nominee) { return nominee->serves(site); };
   const auto first = std::ranges::find_if(nominees, serves);
   if (first == nominees.end()) return;
-  adopt_scale((*first)->home);
+  adopt_scale((*first)->home, tuned_[(*first)->home].problem);
   bool is_variant = false;
-  for (const Problem& problem : variants_of(tuned_[site], (*first)->configuration)) {
+  // Its ragged shapes have shown a general one the scalars' ends.
+  const bool wants_variants = std::ranges::any_of(
+      nominees, [&](const Nominee* nominee) { return serves(nominee) && !is_general(*nominee); });
+  for (const Problem& problem : wants_variants ? variants_of(tuned_[site], (*first)->configuration)
+                                               : std::vector{tuned_[site].problem}) {
     Testbed testbed(lab_, problem, (*first)->configuration);
     for (Nominee* nominee : nominees) {
-      // Its ragged shapes have shown a general one the scalars' ends.
       if (!serves(nominee) || (is_variant && is_general(*nominee))) continue;
       const bool is_thorough = !is_variant && (site == nominee->home || !is_general(*nominee));
       Checkup checkup(testbed, *nominee);

@@ -25,12 +25,13 @@ class Vetter {
   void try_ragged_shapes(Nominee& nominee, Depth depth);
   void try_longer_shapes(Nominee& nominee, const std::string& dimension);
   void try_tuned_site(std::size_t site, std::span<Nominee* const> nominees);
-  bool is_general(const Nominee& nominee) const;  // Offered for sizes that were not tuned.
-  void adopt_scale(std::size_t site);
+  bool is_general(const Nominee& nominee) const;  // Offered for shapes that were not tuned.
+  // That of `problem`, which has the home site's sizes.
+  void adopt_scale(std::size_t home, const Problem& problem);
 
   probe::Lab lab_;
   std::span<const Site> tuned_;
-  std::map<std::size_t, std::map<std::string, double>> rounding_noise_;  // By site.
+  std::map<std::size_t, probe::Lab::Noise> rounding_noise_;  // By site.
 };
 
 }  // namespace burnish::bundle

@@ -103,8 +103,10 @@ std::optional<Value> value_anywhere(const Expression& expression, const Scope& s
   Expression::Bindings bindings = expression.bind(scope);
   for (std::size_t at = 0; at < bindings.size(); ++at) {
     const std::string& name = expression.names()[at];
-    const bool is_free = std::ranges::count(recipe.dimensions, name, &Dimension::name) > 0 &&
-                         (kernel == nullptr || !kernel->compiled_for().contains(name));
+    const auto is_shared = [&](const Choice& each) { return each.is_shared && each.name == name; };
+    const bool may_vary = std::ranges::count(recipe.dimensions, name, &Dimension::name) > 0 ||
+                          std::ranges::any_of(recipe.choices, is_shared);
+    const bool is_free = may_vary && (kernel == nullptr || !kernel->compiled_for().contains(name));
     const bool is_tick = recipe.clock && (name == "step" || name == "time");
     if (is_free || is_tick || name.starts_with("device.")) bindings[at] = nullptr;
   }

@@ -66,6 +66,7 @@ class TextTemplate {
   TextTemplate(std::string_view text, const Location& where);
 
   std::span<const Expression> expressions() const { return expressions_; }
+  std::span<Expression> expressions() { return expressions_; }
   std::string render(const Scope& scope) const;
 
  private:

@@ -85,9 +85,10 @@ Workload make_workload(const Problem& problem) {
     const auto planned = resolve_buffer(spec, scope);
     if (!planned) continue;
     WorkloadBuffer buffer{
-        *planned,           spec.where,         random_fill(planned->type, contents.range, scope),
-        contents.expected,  contents.tolerance, contents.comparison.has_value(),
+        *planned,           spec.where,   random_fill(planned->type, contents.range, scope),
+        contents.expected,  std::nullopt, contents.comparison.has_value(),
         contents.comparison};
+    if (contents.tolerance) buffer.tolerance = contents.tolerance->at(scope);
     if (contents.is_normal) buffer.source = RandomFill{.is_normal = true};
     if (contents.fill) buffer.source = *contents.fill;
     if (contents.file) buffer.source = *contents.file;

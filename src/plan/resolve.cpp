@@ -238,6 +238,7 @@ std::vector<NamedValue> device_values(const DeviceInfo& device) {
   };
   add("backend", name_of(device.id.backend));
   add("name", device.name);
+  add("architecture", device.architecture);
   add("is_gpu", !device.is_host);
   add("cores", device.cores);
   add("max_threads", device.max_threads);

@@ -4,6 +4,7 @@
 
 #include "measure/workload.hpp"
 #include "plan/resolve.hpp"
+#include "probe/dealer.hpp"
 #include "probe/telling_sizes.hpp"
 
 namespace burnish::probe {
@@ -28,11 +29,17 @@ std::map<std::string, std::string> names_that_may_not_change(const Recipe& recip
   };
   add_code(kernel, "specialized");
   if (recipe.reference) add_code(*recipe.reference, "specialized in the reference");
+  // A reference can be compiled for each of a few alternatives.
+  std::erase_if(names, [&](const auto& each) { return recipe.is_shared_by(kernel, each.first); });
   for (const auto& [spec, contents] : recipe.buffers) {
     for (const Expression& size : contents.file ? spec.shape : std::vector<Expression>()) {
       for (const std::string& name : size.names()) names.emplace(name, "fixed by a file");
     }
+    for (const std::string& name : contents.file ? spec.type.names() : std::span<std::string>()) {
+      names.emplace(name, "fixed by a file");
+    }
     if (!contents.expected) continue;
+    for (const Choice& choice : recipe.choices) names.emplace(choice.name, "fixed by a file");
     for (const Dimension& dimension : recipe.dimensions) {
       names.emplace(dimension.name, "fixed by a file");
     }
@@ -74,6 +81,9 @@ EdgeShapes::EdgeShapes(const Selection& selection, const Problem& base,
     axes_.push_back({.name = dimension.name, .base = scope.find(dimension.name)->integer()});
   }
   for (std::size_t axis = 0; axis < axes_.size(); ++axis) fill(axis, *varied[axis]);
+  for (const Choice& choice : base.recipe->choices) {
+    if (choice.is_shared && !pinned_names_.contains(choice.name)) choices_.push_back(&choice);
+  }
 }
 
 std::optional<std::string> EdgeShapes::why_held(const Dimension& dimension) const {
@@ -96,13 +106,35 @@ Sizes EdgeShapes::base_sizes() const {
   return sizes;
 }
 
+Sizes EdgeShapes::given_alternatives() const {
+  Sizes positions;
+  for (const Choice* choice : choices_) {
+    const Value& given = std::ranges::find(base_->shape, choice->name, &NamedValue::name)->value;
+    positions.push_back(std::ranges::find(choice->alternatives, given) -
+                        choice->alternatives.begin());
+  }
+  return positions;
+}
+
+Problem EdgeShapes::given_problem_like(const Sizes& sizes) const {
+  Sizes like = sizes;
+  std::ranges::copy(base_sizes(), like.begin());
+  return problem_at(like, base_->seed);
+}
+
 Selection EdgeShapes::selection_at(const Sizes& sizes, std::uint64_t seed) const {
   Selection selection = *selection_;
   selection.seed = seed;
+  const auto assign = [&](const std::string& name, std::string text) {
+    std::erase_if(selection.dimensions, [&](const Assignment& each) { return each.name == name; });
+    selection.dimensions.push_back({.name = name, .text = std::move(text)});
+  };
   for (std::size_t axis = 0; axis < axes_.size(); ++axis) {
-    std::erase_if(selection.dimensions,
-                  [&](const Assignment& each) { return each.name == axes_[axis].name; });
-    selection.dimensions.push_back({.name = axes_[axis].name, .text = std::to_string(sizes[axis])});
+    assign(axes_[axis].name, std::to_string(sizes[axis]));
+  }
+  for (std::size_t at = axes_.size(); at < sizes.size(); ++at) {
+    const Choice& choice = *choices_[at - axes_.size()];
+    assign(choice.name, choice.alternatives[sizes[at]].text());
   }
   const std::uint64_t turn = seed - base_->seed;
   if (turn < first_edge_seed || turn % 4 < 2 || base_->recipe->has_known_answers()) {
@@ -221,6 +253,10 @@ void EdgeShapes::fill(std::size_t axis, const Dimension& dimension) {
   filled.multiple = allowed.multiple;
   filled.ragged = nearest(ragged_size(hints));
   filled.whole = nearest(ragged_size(hints) - 1);
+  if (is_costed() && filled.is_minor()) {
+    filled.ragged = nearest(3);
+    filled.whole = nearest(2 * filled.base);
+  }
 }
 
 // The dimension with most left to try leads. The others add what they have left that keeps the
@@ -252,7 +288,7 @@ Sizes EdgeShapes::draw(std::vector<Sizes>& untried, Random& random) const {
   return sizes;
 }
 
-std::vector<Sizes> EdgeShapes::choose(std::size_t most) const {
+std::vector<Sizes> EdgeShapes::choose_sizes(std::size_t most) const {
   std::vector<Sizes> chosen;
   const auto offer = [&](const Sizes& sizes) {
     const bool is_new = sizes != base_sizes() && std::ranges::count(chosen, sizes) == 0;
@@ -276,11 +312,16 @@ std::vector<Sizes> EdgeShapes::choose(std::size_t most) const {
   offer(large);
   for (const Sizes& sizes : at_thresholds()) offer(sizes);
   const auto offer_if_small = [&](const Sizes& sizes) {
-    if (volume_of(sizes) <= 8 * std::max(small_volume, volume_of(base_sizes()))) offer(sizes);
+    if (is_costed()) {
+      offer(made_cheap(sizes));
+    } else if (volume_of(sizes) <= 8 * std::max(small_volume, volume_of(base_sizes()))) {
+      offer(sizes);
+    }
   };
   offer_if_small(ragged);
   offer_if_small(whole);
   for (std::size_t axis = 0; axis < axes_.size(); ++axis) {
+    if (is_costed() && axes_[axis].is_minor()) continue;
     for (const std::int64_t size : {least[axis], whole[axis]}) {
       Sizes mixed = ragged;
       mixed[axis] = size;
@@ -288,14 +329,50 @@ std::vector<Sizes> EdgeShapes::choose(std::size_t most) const {
     }
   }
   Random random(0);
-  while (chosen.size() < most && !std::ranges::all_of(untried, &Sizes::empty)) {
-    offer(draw(untried, random));
+  for (std::size_t turn = 0; chosen.size() < most && !std::ranges::all_of(untried, &Sizes::empty);
+       ++turn) {
+    offer(is_costed() ? draw_cheap(turn % axes_.size(), untried, random) : draw(untried, random));
   }
-  std::ranges::stable_sort(chosen, {}, volume_of);
+  std::ranges::stable_sort(chosen, {}, [&](const Sizes& sizes) {
+    return std::pair(is_costed() && !is_cheap(sizes), volume_of(sizes));
+  });
   return chosen;
 }
 
+// Where there are too few shapes for all the alternatives, the given sizes are tried with the rest.
+void EdgeShapes::deal_alternatives(std::vector<Sizes>& shapes, std::size_t most) const {
+  std::vector<std::size_t> counts;
+  counts.reserve(choices_.size());
+  for (const Choice* choice : choices_) counts.push_back(choice->alternatives.size());
+  Dealer dealer(counts, given_alternatives());
+  const auto dealt = [&](const Sizes& sizes) {
+    const auto with = [&](const Dealer::Hand& hand) {
+      Sizes whole = sizes;
+      whole.insert(whole.end(), hand.begin(), hand.end());
+      return whole;
+    };
+    return with(dealer.deal([&](const Dealer::Hand& hand) { return is_valid(with(hand)); }));
+  };
+  for (Sizes& sizes : shapes) sizes = dealt(sizes);
+  for (std::size_t left = most - shapes.size(); left > 0 && !dealer.has_dealt_all(); --left) {
+    Sizes sizes = dealt(base_sizes());
+    if (std::ranges::count(shapes, sizes) == 0) shapes.push_back(std::move(sizes));
+  }
+}
+
+std::vector<Sizes> EdgeShapes::choose(std::size_t most) const {
+  std::vector<Sizes> shapes = choose_sizes(most);
+  deal_alternatives(shapes, most);
+  return shapes;
+}
+
 std::vector<Sizes> EdgeShapes::smaller_than(const Sizes& sizes, std::size_t axis) const {
+  if (axis >= axes_.size()) {
+    Sizes changed = sizes;
+    changed[axis] = given_alternatives()[axis - axes_.size()];
+    return changed != sizes && is_valid(changed) ? std::vector<Sizes>{changed}
+                                                 : std::vector<Sizes>();
+  }
   const std::set<std::int64_t> values(axes_[axis].sizes.begin(), axes_[axis].sizes.end());
   std::vector<Sizes> smaller;
   for (const std::int64_t value : values) {

@@ -69,7 +69,7 @@ Recipe recipe_of_stage(const Testbed& base, const Stage& stage, const Path& dump
     if (buffer.spec.access != Access::read) buffer.spec.access = Access::readwrite;
     buffer.spec.clear.reset();
     const DataFile file{.where = buffer.spec.where, .path = observed_file(dump, buffer.spec.name)};
-    const std::optional<StatedTolerance> tolerance = buffer.contents.tolerance;
+    const std::optional<ToleranceSpec> tolerance = buffer.contents.tolerance;
     buffer.contents = {.file = file, .tolerance = tolerance};
     recipe.buffers.push_back(std::move(buffer));
   }

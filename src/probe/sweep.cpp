@@ -29,6 +29,7 @@ void Sweep::note_failure_at_base(Fault fault) {
 }
 
 bool Sweep::fails_at(const Sizes& sizes, std::uint64_t seed) {
+  base_->lab().learn_scale(shapes_.given_problem_like(sizes));
   Testbed testbed(base_->lab(), shapes_.problem_at(sizes, seed), base_->configuration());
   testbed.establish();
   std::optional<Fault> fault;

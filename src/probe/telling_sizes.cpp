@@ -40,7 +40,7 @@ Numbers tiles_of(const SizeHints& hints) {
 std::int64_t largest_size(const SizeHints& hints) {
   std::int64_t largest = hints.base;
   for (const std::int64_t tile : hints.grid_tiles) largest = std::max(largest, 2 * tile + 1);
-  if (hints.is_range_stated) {
+  if (hints.is_range_stated || hints.base == 0) {
     largest = std::max(
         {largest, 2 * std::min<std::int64_t>(hints.base, 1 << 30) + 1, std::int64_t{4097}});
   }
@@ -53,6 +53,7 @@ Numbers telling_sizes(const SizeHints& hints) {
   const AllowedSizes& allowed = hints.allowed;
   const std::int64_t largest = largest_size(hints);
   Numbers sizes;
+  if (hints.base == 0 || (hints.is_range_stated && allowed.least == 0)) sizes.push_back(0);
   const auto add = [&](std::initializer_list<std::int64_t> wanted) {
     for (const std::int64_t each : wanted) {
       if (each > largest) continue;

@@ -15,8 +15,8 @@ struct SizeHints {
   std::vector<NamedValue> parameters{};  // Any of these, or of their products, may be a tile.
 };
 
-// Distinct and allowed, the most telling first. None is above the base unless the grid or a stated
-// range shows that the kernel is meant to go there.
+// Distinct and allowed, the most telling first. None is above the base unless the grid, a stated
+// range or a base of zero shows that the kernel is meant to go there.
 std::vector<std::int64_t> telling_sizes(const SizeHints& hints);
 
 // Two of the largest tile, and a little.

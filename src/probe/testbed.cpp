@@ -1,5 +1,7 @@
 #include "probe/testbed.hpp"
 
+#include <algorithm>
+
 #include "core/format.hpp"
 #include "probe/strict.hpp"
 
@@ -17,7 +19,35 @@ Fault stray_read(std::string_view code, std::string_view buffer) {
                                code == past_end ? "past the end" : "before the start", buffer)};
 }
 
+std::string shared_alternatives_of(const Problem& problem) {
+  std::string text;
+  for (std::size_t at = 0; at < problem.recipe->choices.size(); ++at) {
+    if (problem.recipe->choices[at].is_shared) text += problem.shape[at].value.repr() + ",";
+  }
+  return text;
+}
+
+std::map<std::string, double> noise_for(const Lab& lab, const Problem& problem) {
+  const auto found = lab.rounding_noise.find(shared_alternatives_of(problem));
+  return found == lab.rounding_noise.end() ? std::map<std::string, double>() : found->second;
+}
+
 }  // namespace
+
+void Lab::learn_scale(const Problem& problem) {
+  const auto derives_tolerance = [](const Buffer& buffer) {
+    return PlannedBuffer{.access = buffer.spec.access}.is_output() && !buffer.contents.tolerance;
+  };
+  if (std::ranges::none_of(problem.recipe->buffers, derives_tolerance) ||
+      !rounding_noise.try_emplace(shared_alternatives_of(problem)).second) {
+    return;
+  }
+  try {
+    Testbed(*this, problem, {}).share_scale();
+  } catch (const InputError&) {
+    return;  // Those sizes do not suit these alternatives, so each shape goes by its own results.
+  }
+}
 
 Path Lab::dump_folder(std::string_view name) const {
   return workshop->supervisor().janitor().folder() / "dumps" / name;
@@ -47,7 +77,7 @@ Testbed::Testbed(Lab& lab, Problem problem, Configuration configuration)
               {.stand_ins = stand_ins_ ? &*stand_ins_ : nullptr,
                .uses_reference = lab.uses_reference,
                .is_lenient = true,
-               .least_absolutes = lab.rounding_noise,
+               .least_absolutes = noise_for(lab, problem_),
                .timeout = lab.timeout}) {
   oracle_.start_compiling();
 }
@@ -57,7 +87,8 @@ void Testbed::share_scale() {
     const WorkloadBuffer& buffer = workload_.buffers[at];
     const Expectation& expectation = establish().buffers[at];
     const double noise = 32 * traits_of(buffer.type).epsilon * expectation.peak;
-    lab_->rounding_noise[buffer.name] = std::min(expectation.tolerance.absolute, noise);
+    lab_->rounding_noise[shared_alternatives_of(problem_)][buffer.name] =
+        std::min(expectation.tolerance.absolute, noise);
   }
 }
 

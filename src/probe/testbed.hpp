@@ -15,7 +15,13 @@ struct Lab {
   bool trusts_default = false;               // If there is no reference.
   std::optional<Milliseconds> usual_time{};  // Of the unchanged kernel, for deadlines.
   bool needs_alignment = false;              // Seen to fail with less than the recipe promises.
-  std::map<std::string, double> rounding_noise{};  // By output.
+  // By the shared choices' alternatives, which may change types and values; then by output.
+  using Noise = std::map<std::string, std::map<std::string, double>>;
+  Noise rounding_noise{};
+
+  // A tiny shape's few results can be near zero by cancellation, and so say nothing of the scale of
+  // its rounding errors. This tells later testbeds with its alternatives what that is at `problem`.
+  void learn_scale(const Problem& problem);
 
   Path dump_folder(std::string_view name) const;
 };
@@ -41,9 +47,7 @@ class Testbed : public Pinned {
   bool has_answers() const { return oracle_.has_answers(); }
   const Baseline& establish() { return oracle_.establish(); }
 
-  // A tiny shape's few results can be near zero by cancellation, and so say nothing of the scale of
-  // its rounding errors. This tells later testbeds what that is here.
-  void share_scale();
+  void share_scale();  // As Lab::learn_scale, with the answers that it has.
 
   Draft draft() { return drafter_.draft(configuration_); }
   void start_compiling(Specimen& specimen);

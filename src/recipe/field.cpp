@@ -11,6 +11,7 @@ namespace burnish {
 struct Field::Document {
   Path folder;
   api::Item root;
+  std::vector<Shorthand> shorthands{};
 };
 
 Field::Field(api::Item root, Path folder)
@@ -35,6 +36,12 @@ void Field::fail(std::string_view cause) const { throw InputError(where(), cause
 void Field::fail_type(std::string_view wanted) const {
   fail(formatted("'{}' has the wrong type: expected {}, found {}", key_, wanted, kind_of(*item_)));
 }
+
+void Field::add_shorthand(Shorthand shorthand) const {
+  document_->shorthands.push_back(std::move(shorthand));
+}
+
+std::span<const Shorthand> Field::shorthands() const { return document_->shorthands; }
 
 bool Field::is_table() const { return item_->get_if<api::Table>() != nullptr; }
 bool Field::is_array() const { return item_->get_if<api::Item::List>() != nullptr; }
@@ -126,7 +133,8 @@ Value Field::literal() const {
 }
 
 Expression Field::expression() const {
-  return is_string() ? Expression(string(), where()) : Expression(literal(), where());
+  return is_string() ? spelled_out({string(), where()}, shorthands())
+                     : Expression(literal(), where());
 }
 
 std::vector<Expression> Field::expressions(std::size_t fewest, std::size_t most) const {
@@ -136,6 +144,12 @@ std::vector<Expression> Field::expressions(std::size_t fewest, std::size_t most)
     fail(formatted("'{}' needs at least {}", key_, counted(fewest, "item")));
   }
   return result;
+}
+
+TextTemplate Field::text_template() const {
+  TextTemplate text(string(), where());
+  for (Expression& hole : text.expressions()) hole = spelled_out(hole, shorthands());
+  return text;
 }
 
 Path Field::path() const { return document_->folder / string(); }

@@ -6,6 +6,7 @@
 
 #include "burnish/api/item.hpp"
 #include "recipe/recipe.hpp"
+#include "recipe/shorthands.hpp"
 
 namespace burnish {
 
@@ -17,6 +18,10 @@ class Field {
   const std::string& key() const { return key_; }
   Location where() const { return {.file = *file_, .line = line_}; }
   [[noreturn]] void fail(std::string_view cause) const;
+
+  // They hold for every expression that is read from the document afterwards.
+  void add_shorthand(Shorthand shorthand) const;
+  std::span<const Shorthand> shorthands() const;
 
   bool is_table() const;
   bool is_array() const;
@@ -40,6 +45,7 @@ class Field {
   Value literal() const;
   Expression expression() const;  // A string is parsed; a number or boolean stands for itself.
   std::vector<Expression> expressions(std::size_t fewest, std::size_t most) const;
+  TextTemplate text_template() const;
   Path path() const;  // Relative to the document.
   DataFile file() const;
 
@@ -48,7 +54,7 @@ class Field {
   Field child(const api::Item& item, std::string key) const;
   [[noreturn]] void fail_type(std::string_view wanted) const;
 
-  std::shared_ptr<const Document> document_;
+  std::shared_ptr<Document> document_;
   const api::Item* item_;
   const std::string* file_;  // An item that has no file or line of its own has its parent's.
   int line_;

@@ -28,14 +28,16 @@ Names buffer_names(const Recipe& recipe) {
 
 class NameChecker {
  public:
-  explicit NameChecker(Recipe& recipe)
+  NameChecker(Recipe& recipe, std::span<const Shorthand> shorthands)
       : recipe_(recipe),
+        shorthands_(shorthands),
         shape_(names_of(recipe.choices) + names_of(device_values({}))),
         scalars_(names_of(recipe.scalars)),
         ticks_(recipe.clock ? Names{"step", "time"} : Names{}),
         buffers_(buffer_names(recipe)) {}
 
   void check_all() {
+    check_shorthands();
     for (const Dimension& dimension : recipe_.dimensions) {
       check_each(shape_, dimension.size, dimension.range, dimension.multiple);
       shape_.push_back(dimension.name);
@@ -43,7 +45,7 @@ class NameChecker {
     for (const ScalarSpec& scalar : recipe_.scalars) check_each(shape_, scalar.value, scalar.range);
     for (const Buffer& buffer : recipe_.buffers) {
       if (buffer.spec.access != Access::scratch) check(buffer.spec, shape_);
-      check(buffer.contents.range, shape_);
+      check_each(shape_, buffer.contents.range, buffer.contents.tolerance);
       check(buffer.contents.fill, shape_ + Names{"i"});
     }
     check_each(shape_, recipe_.flops, recipe_.bytes);
@@ -59,6 +61,18 @@ class NameChecker {
   }
 
  private:
+  // Here a name need only mean something somewhere. Each use is checked where it stands.
+  void check_shorthands() const {
+    Names known = shape_ + names_of(recipe_.dimensions) + scalars_ + ticks_ + buffers_ + Names{"i"};
+    for (const Kernel& kernel : recipe_.kernels) known = known + names_of(kernel.parameters);
+    for (const Shorthand& each : shorthands_) require_known(each.meaning, known);
+  }
+
+  // No shorthand is left in the expression, but one may be what was meant.
+  void require_known(const Expression& expression, const Names& known) const {
+    expression.require_known(known + names_of(shorthands_));
+  }
+
   void check(const Expression& expression, const Names& known) {
     for (const std::string& name : expression.names()) {
       seen_.insert(name);
@@ -72,7 +86,10 @@ class NameChecker {
             formatted("'{}' is a scalar, which only a launch's arguments can use", name));
       }
     }
-    expression.require_known(known);
+    require_known(expression, known);
+  }
+  void check(const ToleranceSpec& tolerance, const Names& known) {
+    check_each(known, tolerance.absolute, tolerance.relative);
   }
   void check(const Interval& range, const Names& known) {
     check_each(known, range.low, range.high);
@@ -98,7 +115,7 @@ class NameChecker {
   }
 
   void check(Kernel& kernel) {
-    Names taken = shape_ + scalars_ + ticks_ + buffers_;
+    Names taken = shape_ + scalars_ + ticks_ + buffers_ + names_of(shorthands_);
     for (const Parameter& parameter : kernel.parameters) {
       const Location& where = parameter.values.front().where();
       claim_name(taken, parameter.name, where);
@@ -146,7 +163,7 @@ class NameChecker {
     for (const ArgumentSpec& argument : stage.arguments) {
       if (argument.kind == ArgumentSpec::Kind::buffer) continue;
       const Names in_arguments = stage.once ? in_launch : in_launch + scalars_;
-      argument.expression.require_known(in_launch + scalars_ + buffers_);  // May suggest a buffer.
+      require_known(argument.expression, in_launch + scalars_ + buffers_);  // May suggest a buffer.
       check(argument.expression, in_arguments);
     }
     for (const std::string& name : stage.buffers()) {
@@ -161,6 +178,7 @@ class NameChecker {
   }
 
   Recipe& recipe_;
+  std::span<const Shorthand> shorthands_;
   std::set<std::string> seen_;
   Names shape_;
   Names scalars_;
@@ -180,6 +198,11 @@ bool Recipe::is_derived(const Dimension& dimension) const {
       dimensions, [&](const Dimension& other) { return dimension.size.mentions(other.name); });
 }
 
+bool Recipe::is_shared_by(const Kernel& kernel, const std::string& name) const {
+  const auto choice = std::ranges::find(choices, name, &Choice::name);
+  return choice != choices.end() && choice->is_shared && !kernel.compiled_for().contains(name);
+}
+
 std::set<std::string> Kernel::compiled_for() const {
   std::set<std::string> names;
   const auto add = [&](std::span<const Expression> expressions) {
@@ -193,7 +216,9 @@ std::set<std::string> Kernel::compiled_for() const {
   return names;
 }
 
-void check_names(Recipe& recipe) { NameChecker(recipe).check_all(); }
+void check_names(Recipe& recipe, std::span<const Shorthand> shorthands) {
+  NameChecker(recipe, shorthands).check_all();
+}
 
 bool is_valid_name(const std::string& name) {
   return is_identifier(name) && !is_reserved_word(name) && name != "device";

@@ -2,12 +2,13 @@
 #pragma once
 
 #include "recipe/recipe.hpp"
+#include "recipe/shorthands.hpp"
 
 namespace burnish {
 
 // Checks every expression, whether or not a run would reach it, and fills in each kernel's
 // `names_in_use`. Throws InputError.
-void check_names(Recipe& recipe);
+void check_names(Recipe& recipe, std::span<const Shorthand> shorthands = {});
 
 bool is_valid_name(const std::string& name);
 void require_valid_name(const std::string& name, const Location& where);

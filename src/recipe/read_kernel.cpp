@@ -55,6 +55,11 @@ ArgumentSpec read_argument(const Field& item, const Recipe& recipe) {
     }
     return {.kind = ArgumentSpec::Kind::local_memory, .expression = item.at("local").expression()};
   }
+  const Shorthand* shorthand =
+      item.is_string() ? find_shorthand(item.shorthands(), trimmed(item.string())) : nullptr;
+  if (shorthand != nullptr && shorthand->is_struct) {
+    return {.kind = ArgumentSpec::Kind::fields, .expression = shorthand->meaning};
+  }
   const Expression expression = item.expression();
   const bool is_buffer = find_buffer(recipe, trimmed(expression.text())) != nullptr;
   return {.kind = is_buffer ? ArgumentSpec::Kind::buffer : ArgumentSpec::Kind::value,
@@ -74,7 +79,7 @@ class StageReader {
     const Field arguments = at("arguments");
     Stage stage{.spec = {.name = std::move(name), .where = arguments.where()},
                 .source = at("source").file(),
-                .entry = TextTemplate(entry.string(), entry.where()),
+                .entry = entry.text_template(),
                 .entry_where = entry.where()};
     StageSpec& spec = stage.spec;
     for (const Field& item : arguments.items()) {
@@ -217,7 +222,7 @@ Kernel read_common(const Field& table, const Recipe& recipe, std::vector<std::st
     }
   }
   for (const Field& item : table.items_of("options")) {
-    kernel.options.emplace_back(item.string(), item.where());
+    kernel.options.push_back(item.text_template());
   }
   for (const Field& item : table.items_of("includes")) {
     std::error_code error;
@@ -237,13 +242,33 @@ std::string declared_name(const Field& entry) {
   return entry.key();
 }
 
+void read_shorthands(const Field& table) {
+  for (const Field& entry : table.entries()) {
+    if (entry.is_table()) entry.allow_only({"struct"});
+    const Expression meaning =
+        entry.is_table() ? read_fields(entry.at("struct")) : entry.expression();
+    for (const std::string& name : meaning.names()) {
+      if (!table.find(name)) continue;
+      meaning.fail(formatted("a shorthand may use only those before it, and '{}' is not", name));
+    }
+    table.add_shorthand(
+        {.name = declared_name(entry), .meaning = meaning, .is_struct = entry.is_table()});
+  }
+}
+
 Kernel read_kernel(const Field& table, const Recipe& recipe) {
-  Kernel kernel = read_common(table, recipe, {"parameters", "constraints", "groups", "cost"});
+  Kernel kernel =
+      read_common(table, recipe, {"parameters", "constraints", "groups", "cost", "portable"});
   for (const Field& entry : table.entries_of("parameters")) {
     kernel.parameters.push_back(read_parameter(entry));
   }
   for (const Field& item : table.items_of("constraints")) {
     kernel.constraints.push_back(item.expression());
+  }
+  if (const auto portable = table.find("portable")) {
+    if (kernel.backend != Backend::opencl)
+      portable->fail("'portable' applies only to OpenCL kernels");
+    kernel.is_portable = portable->boolean();
   }
   read_groups(table, kernel);
   if (const auto cost = table.find("cost")) read_cost(*cost, kernel);

@@ -9,6 +9,9 @@ namespace burnish {
 Kernel read_kernel(const Field& table, const Recipe& recipe);
 Kernel read_reference(const Field& table, const Recipe& recipe);
 
+// The table's entries become shorthands of its document.
+void read_shorthands(const Field& table);
+
 // The key of a table's entry, if expressions and sources can use it as a name.
 std::string declared_name(const Field& entry);
 

@@ -21,22 +21,17 @@ std::optional<Interval> read_range(const Field& table) {
   return Interval{.low = ends[0], .high = ends[1]};
 }
 
-std::optional<StatedTolerance> read_tolerance(const Field& parent) {
+std::optional<ToleranceSpec> read_tolerance(const Field& parent) {
   const auto table = parent.find("tolerance");
   if (!table) return std::nullopt;
   table->allow_only({"absolute", "relative"});
   if (table->entries().empty()) return std::nullopt;
-  const auto bound = [&](std::string_view key) {
-    const auto expression = table->expression_of(key);
-    if (!expression) return 0.0;
-    const auto number = static_cast<double>(expression->number(Scope()));
-    if (!std::isfinite(number) || number < 0) {
-      expression->fail("a tolerance must be finite and not negative");
-    }
-    return number;
-  };
-  return StatedTolerance{
-      .where = table->where(), .absolute = bound("absolute"), .relative = bound("relative")};
+  ToleranceSpec tolerance{.where = table->where()};
+  if (const auto term = table->expression_of("absolute")) tolerance.absolute = *term;
+  if (const auto term = table->expression_of("relative")) tolerance.relative = *term;
+  const bool is_constant = tolerance.absolute.names().empty() && tolerance.relative.names().empty();
+  if (is_constant) tolerance.at(Scope());
+  return tolerance;
 }
 
 Access read_access(const Field& table) {
@@ -118,7 +113,12 @@ Dimension read_dimension(const Field& entry) {
 
 Choice read_choice(const Field& entry) {
   Choice choice{.name = declared_name(entry)};
-  for (const Field& item : entry.items()) choice.alternatives.push_back(item.literal());
+  if (entry.is_table()) {
+    entry.allow_only({"alternatives", "shared"});
+    if (const auto shared = entry.find("shared")) choice.is_shared = shared->boolean();
+  }
+  const Field list = entry.is_table() ? entry.at("alternatives") : entry;
+  for (const Field& item : list.items()) choice.alternatives.push_back(item.literal());
   if (choice.alternatives.empty()) {
     entry.fail(formatted("choice '{}' needs an alternative", choice.name));
   }
@@ -159,6 +159,7 @@ void read_values(const Field& root, Recipe& recipe) {
     return fields;
   };
   if (root.find("clock")) taken = {"step", "time"};
+  if (!entries("shorthands").empty()) read_shorthands(root.at("shorthands"));
   for (const Field& entry : entries("dimensions")) {
     recipe.dimensions.push_back(read_dimension(entry));
   }
@@ -172,6 +173,16 @@ void read_values(const Field& root, Recipe& recipe) {
 }
 
 }  // namespace
+
+StatedTolerance ToleranceSpec::at(const Scope& scope) const {
+  const auto bound = [&](const Expression& term) {
+    const auto number = static_cast<double>(term.number(scope));
+    if (!std::isfinite(number) || number < 0)
+      term.fail("a tolerance must be finite and not negative");
+    return number;
+  };
+  return {.where = where, .absolute = bound(absolute), .relative = bound(relative)};
+}
 
 std::string read_recipe_text(const Path& path) {
   require_readable_file(path);
@@ -192,8 +203,9 @@ Recipe read_recipe(const Path& path, Purpose purpose) {
 
 Recipe read_recipe(api::Item document, const Path& path, const Path& folder) {
   const Field root(std::move(document), folder);
-  root.allow_only({"id", "seed", "dimensions", "choices", "scalars", "buffers", "reference",
-                   "tolerance", "kernel", "clock", "work", "mutation", "adapter_policy", "bounds"});
+  root.allow_only({"id", "seed", "dimensions", "choices", "scalars", "shorthands", "buffers",
+                   "reference", "tolerance", "kernel", "clock", "work", "mutation",
+                   "adapter_policy", "bounds"});
   Recipe recipe{.path = path, .base = folder, .id = path.stem().string()};
   if (const auto id = root.find("id")) recipe.id = id->string();
   if (const auto seed = root.expression_of("seed")) {
@@ -214,7 +226,7 @@ Recipe read_recipe(api::Item document, const Path& path, const Path& folder) {
   }
   if (recipe.kernels.empty()) root.fail("a recipe needs at least one [kernel.NAME] table");
   recipe.probing = read_probe_settings(root, names_of(recipe.kernels));
-  check_names(recipe);
+  check_names(recipe, root.shorthands());
   return recipe;
 }
 

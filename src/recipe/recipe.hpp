@@ -17,6 +17,7 @@ constexpr std::size_t max_recipe_items = 256;  // Of each kind: buffers, paramet
 struct Choice {
   std::string name{};
   std::vector<Value> alternatives{};  // The first is the default.
+  bool is_shared = false;             // One configuration serves them all.
 };
 
 struct Interval {
@@ -44,6 +45,15 @@ struct StatedTolerance {
   double relative = 0;
 };
 
+// Its terms may use the dimensions and choices.
+struct ToleranceSpec {
+  Location where{};
+  Expression absolute{Value(0.0), {}};
+  Expression relative{Value(0.0), {}};
+
+  StatedTolerance at(const Scope& scope) const;  // Throws an InputError.
+};
+
 struct DataFile {
   Location where{};
   Path path{};
@@ -66,7 +76,7 @@ struct Contents {
   bool is_normal = false;  // Random, from the standard normal distribution.
   std::optional<DataFile> file{};
   std::optional<KnownAnswer> expected{};
-  std::optional<StatedTolerance> tolerance{};
+  std::optional<ToleranceSpec> tolerance{};
   std::optional<Callback<api::Comparison>> comparison{};  // In place of any tolerance.
 };
 
@@ -116,6 +126,7 @@ struct Kernel {
   // Drives the stages in place of their order. A reference that has one has no stages.
   std::optional<Callback<api::Launcher>> launcher{};
   bool follows_clock = true;
+  bool is_portable = false;              // A bundle offers it on any OpenCL device.
   std::set<std::string> names_in_use{};  // By its expressions, other than its constraints.
 
   // The names that decide its code: those in its macros, options and entries.
@@ -144,6 +155,8 @@ struct Recipe {
   bool has_known_answers() const;
   // Whether its default uses other dimensions.
   bool is_derived(const Dimension& dimension) const;
+  // Whether that is a shared choice for which the kernel's code is the same.
+  bool is_shared_by(const Kernel& kernel, const std::string& name) const;
 };
 
 // To count a T1 file's space, its kernel need not be sound, or even there.

@@ -34,6 +34,7 @@ struct BundledEntry {
   std::vector<Expression> constraints{};  // and all of these.
   std::size_t alignment = 1;              // For buffers that state none.
   bool needs_all_threads = false;         // It is wrong if OpenMP gives it fewer than it asks for.
+  bool is_portable = false;               // Its source is offered on any OpenCL device.
   std::optional<CostSpec> cost{};
   Rates rates{};
   std::vector<DeviceRates> stated_rates{};

@@ -230,6 +230,7 @@ class Decoder {
                         .constraints = expressions(from.constraints()),
                         .alignment = from.alignment(),
                         .needs_all_threads = from.needs_all_threads(),
+                        .is_portable = from.is_portable(),
                         .rates = decode_rates(*from.rates()),
                         .launch = decode_timing(*from.launch(), target)};
     for (const stored::Binary* binary : *from.binaries()) {

@@ -35,10 +35,10 @@ std::set<std::string> needs_of(const BundledEntry& entry) {
                                                           const DeviceInfo& device) {
   const Backend backend = device.id.backend;
   if (backend == Backend::opencl) {
-    // The source might build anywhere, but nothing says that it would be right there.
+    // The source might build anywhere, but only the recipe can say that it is right there.
     const bool is_kin = made_on.platform == device.platform && made_on.is_host == device.is_host &&
                         made_on.warp_size == device.warp_size;
-    if (is_kin) return std::nullopt;
+    if (is_kin || entry.is_portable) return std::nullopt;
     return formatted("it was checked on {} under {}, and this is {} under {}", made_on.name,
                      made_on.platform, device.name, device.platform);
   }

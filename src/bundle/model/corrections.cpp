@@ -150,7 +150,10 @@ Smoothing choose_smoothing(std::span<const Place> places, std::span<const Residu
   for (int round = 0; round < 3; ++round) {
     adjust(smoothing.own_noise, 0.001, 30);
     adjust(smoothing.common_noise, 0.001, 30);
-    for (double& scale : smoothing.scales) adjust(scale, 1.0 / 32, 2);
+    for (std::size_t axis = 0; axis < smoothing.scales.size(); ++axis) {
+      const auto differs = [&](const Place& each) { return each[axis] != places.front()[axis]; };
+      if (std::ranges::any_of(places, differs)) adjust(smoothing.scales[axis], 1.0 / 32, 2);
+    }
   }
   return smoothing;
 }

@@ -59,7 +59,7 @@ Expression formula_of(const JsonField& argument) {
 }
 
 // Integers are compared exactly, as KTT does.
-std::optional<StatedTolerance> tolerance_of(const JsonField& reference, const Buffer& target) {
+std::optional<ToleranceSpec> tolerance_of(const JsonField& reference, const Buffer& target) {
   const auto method = reference.find("ValidationMethod");
   const auto threshold = reference.find("ValidationThreshold");
   if (!method && !threshold) return std::nullopt;
@@ -76,9 +76,9 @@ std::optional<StatedTolerance> tolerance_of(const JsonField& reference, const Bu
   }
   const double bound = threshold ? threshold->number() : 1e-4;
   if (bound < 0) threshold->fail("a threshold cannot be negative");
-  return StatedTolerance{.where = reference.where(),
-                         .absolute = kind == 0 ? bound : 0,
-                         .relative = kind == 1 ? bound : 0};
+  ToleranceSpec tolerance{.where = reference.where()};
+  (kind == 0 ? tolerance.absolute : tolerance.relative) = {Value(bound), reference.where()};
+  return tolerance;
 }
 
 class ArgumentReader {

@@ -65,7 +65,8 @@ bool is_for_kernel_tuner(const JsonField& specification) {
 
 Scope shape_of(const Recipe& recipe) {
   Scope scope;
-  for (const auto& [name, alternatives] : recipe.choices) scope.set(name, alternatives.front());
+  for (const auto& [name, alternatives, is_shared] : recipe.choices)
+    scope.set(name, alternatives.front());
   return scope;
 }
 
