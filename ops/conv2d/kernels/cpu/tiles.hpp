@@ -1,0 +1,132 @@
+// Filters a band of rows, a tile of sums in registers at a time.
+#pragma once
+
+#include "vectors.hpp"
+
+constexpr int band_rows = ROWS;
+// Besides its sums, a tile holds one row of pixels and a weight.
+constexpr int tile_vectors = lesser(4, (registers - 1) / (band_rows + 1));
+
+struct Filter {
+  const float* weights;
+  int width, height;
+};
+
+// Rows of the image to fetch meanwhile. All zeros stands for none.
+struct Upcoming {
+  unsigned long start, pitch, pixel_bytes;  // Not a pointer, since it may be past the image's end.
+
+  [[nodiscard]] Upcoming from(long y, long x) const {
+    return {start + y * pitch + x * pixel_bytes, pitch, pixel_bytes};
+  }
+  [[nodiscard]] const void* address(long y, long x) const {
+    return __builtin_bit_cast(const void*, from(y, x).start);
+  }
+};
+
+// `to[y][x]` gets the sum of `weights[j][i] * from[y + j][x + i]`, for `x` up to `width >= lanes`.
+struct Band {
+  const float* const* from;
+  float* const* to;
+  int width;
+  bool is_streamed;  // Then the rows of `to` are whole lines apart.
+  Upcoming upcoming;
+};
+
+// Each row of pixels is finished before the next, so no pitch can make rows evict one another. A
+// `Side` other than 0 is that of a square filter, which is then unrolled.
+template <int Rows, int Vectors, int Side>
+INLINED void filter_tile(const Band& band, const Filter& filter, long x) {
+  const long width = Side != 0 ? Side : filter.width;
+  const long height = Side != 0 ? Side : filter.height;
+  Vector sums[Rows][Vectors];
+#pragma GCC unroll 8
+  for (int y = 0; y < Rows; ++y) {
+#pragma GCC unroll 8
+    for (int v = 0; v < Vectors; ++v) sums[y][v] = Vector{};
+  }
+  // Adds a row of pixels to the rows of sums whose windows hold it.
+  const auto add_row = [&](long row, int first, int last) __attribute__((always_inline)) {
+    const float* pixels = band.from[row] + x;
+    const float* weights = filter.weights + row * width;
+    long i = 0;
+    do {
+      Vector loaded[Vectors];
+#pragma GCC unroll 8
+      for (int v = 0; v < Vectors; ++v) loaded[v] = in_register(load(pixels + i + v * lanes));
+#pragma GCC unroll 8
+      for (int y = first; y <= last; ++y) {
+        const Vector weight = broadcast(weights[i - y * width]);
+#pragma GCC unroll 8
+        for (int v = 0; v < Vectors; ++v) sums[y][v] += weight * loaded[v];
+      }
+    } while (++i < width);
+  };
+  for_each_constant<Rows - 1>([&](auto y) __attribute__((always_inline)) { add_row(y, 0, y); });
+  for (long row = Rows - 1; row < height; ++row) add_row(row, 0, Rows - 1);
+  for_each_constant<Rows - 1, 1>(
+      [&](auto y) __attribute__((always_inline)) { add_row(height - 1 + y, y, Rows - 1); });
+#pragma GCC unroll 8
+  for (int y = 0; y < Rows; ++y) {
+    float* to = band.to[y] + x;
+    if (band.upcoming.start != 0) {
+#pragma GCC unroll 8
+      for (int v = 0; v < Vectors * lanes; v += line_floats) {
+        __builtin_prefetch(band.upcoming.address(y, x + v), 0, 2);
+      }
+    }
+    if (band.is_streamed) {
+#pragma GCC unroll 8
+      for (int v = 0; v < Vectors; ++v) stream(to + v * lanes, sums[y][v]);
+    } else {
+#pragma GCC unroll 8
+      for (int v = 0; v < Vectors; ++v) store(to + v * lanes, sums[y][v]);
+    }
+  }
+}
+
+// Ever narrower tiles finish the rows. The last steps back over what is done, to stay within them.
+template <int Rows, int Vectors, int Side = 0>
+[[gnu::noinline]] void filter_tiles(const Band& whole, const Filter& taps, int x) {
+  const Band band = whole;
+  const Filter filter = taps;
+  if constexpr (Vectors == 1) {
+    for (; x < band.width; x += lanes) {
+      filter_tile<Rows, 1, Side>(band, filter, lesser(x, band.width - lanes));
+    }
+  } else {
+    for (; x + Vectors * lanes <= band.width; x += Vectors * lanes) {
+      filter_tile<Rows, Vectors, Side>(band, filter, x);
+    }
+    if (x < band.width) filter_tiles<Rows, Side == 0 ? Vectors / 2 : 1, Side>(whole, taps, x);
+  }
+}
+
+inline void filter_from(const Band& band, const Filter& filter, int x) {
+  if (filter.width == 3 && filter.height == 3)
+    return filter_tiles<band_rows, tile_vectors, 3>(band, filter, x);
+  if (filter.width == 5 && filter.height == 5)
+    return filter_tiles<band_rows, tile_vectors, 5>(band, filter, x);
+  if (filter.height >= band_rows - 1) return filter_tiles<band_rows, tile_vectors>(band, filter, x);
+  // So low a filter never has a row that the whole band needs.
+  for (int y = 0; y < band_rows; ++y) {
+    filter_tiles<1, 8>(
+        {band.from + y, band.to + y, band.width, band.is_streamed, band.upcoming.from(y, 0)},
+        filter, x);
+  }
+}
+
+inline void filter_band(Band band, const Filter& filter) {
+  const auto filter_between = [&](int x, int end, bool is_streamed) {
+    if (x < end) filter_from({band.from, band.to, end, is_streamed, band.upcoming}, filter, x);
+  };
+  if (!band.is_streamed || band.width < 8 * line_floats)
+    return filter_between(0, band.width, false);
+  // Only whole lines are streamed, and the ends leave room for a vector.
+  const auto end_width = [](int ragged) { return ragged == 0 ? 0 : ragged + line_floats; };
+  const int start = end_width(floats_before_line(band.to[0]));
+  const int end = band.width - end_width((band.width - start) % line_floats);
+  filter_between(0, start, false);
+  filter_between(start, end, true);
+  filter_between(end, band.width, false);
+}
