@@ -173,9 +173,13 @@ void require_expendable(const char* flag, const Path& file, const std::optional<
 
 std::string in_callers_terms(std::string message) {
   if (runs_as_command()) return message;
-  const std::map<std::string, std::string> options{
-      {"--dim", "dimensions"}, {"--set", "parameters"}, {"--kernel", "kernels"},
-      {"--mutant", "mutants"}, {"-o", "file"},          {"--compile-memory", "compile_memory_mb"}};
+  const std::map<std::string, std::string> options{{"--dim", "dimensions"},
+                                                   {"--set", "parameters"},
+                                                   {"--kernel", "kernels"},
+                                                   {"--mutant", "mutants"},
+                                                   {"--from", "from_manifests"},
+                                                   {"-o", "file"},
+                                                   {"--compile-memory", "compile_memory_mb"}};
   // A compiler's log may follow the first line.
   for (std::size_t at = message.find('-'); at < message.find('\n');
        at = message.find('-', at + 1)) {

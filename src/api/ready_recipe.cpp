@@ -76,6 +76,7 @@ ReadyRecipe::ReadyRecipe(const Recipe& source, const std::vector<std::string>& k
     recipe_ = std::make_shared<burnish::Recipe>(read_recipe(file));
   } else if (is_file_) {
     recipe_ = std::make_shared<burnish::Recipe>(read_recipe(state.document, file, state.folder));
+    recipe_->is_builtin = state.is_builtin;
   } else {
     Item document = write_sources(state, folder());
     file = folder() / (state.file ? file.filename() : "recipe.toml");

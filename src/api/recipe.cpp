@@ -5,6 +5,7 @@
 
 #include "api/ready_recipe.hpp"
 #include "api/recipe_state.hpp"
+#include "builtin/builtin.hpp"
 #include "core/format.hpp"
 #include "recipe/toml.hpp"
 
@@ -119,6 +120,11 @@ Recipe::Recipe(const std::string& id, const Location& where)
 }
 
 Recipe Recipe::load(const Path& file) {
+  if (builtin::is_meant_by(file)) {
+    Recipe unpacked = load(builtin::recipe_file_for(file));
+    unpacked.state_->is_builtin = true;
+    return unpacked;
+  }
   require_readable_file(file);
   Recipe recipe;
   recipe.state_ =

@@ -30,6 +30,7 @@ struct Recipe::State {
   std::optional<Path> file{};
   Path folder{};
   bool is_as_loaded = false;
+  bool is_builtin = false;
 
   GivenArrays inputs{};
   GivenArrays answers{};

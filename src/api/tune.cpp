@@ -77,7 +77,7 @@ std::vector<ListedShape> distinct_shapes(std::span<const ListedShape> shapes, co
 present::Rerun rerun_of(const ReadyRecipe& recipe, const TuneOptions& options) {
   if (!recipe.is_file()) return {};
   present::Rerun rerun{.command = formatted("{} tune {}", shell_word(command_name()),
-                                            shell_word(recipe->path.string()))};
+                                            shell_word(recipe->argument()))};
   const auto& [jobs, timeout, compile_timeout, compile_memory_mb] = options.limits;
   if (options.store != default_store) rerun.flags.emplace_back("--store", options.store);
   if (!options.cache.empty()) rerun.flags.emplace_back("--cache", options.cache);

@@ -185,7 +185,7 @@ std::vector<Expression> offered_for(const Nominee& nominee, std::span<const Site
   if (!nominee.restriction) return {nominee.domain};
   std::vector<Expression> conditions;
   for (std::size_t at = 0; at < sites.size(); ++at) {
-    if (sites[at].is_tuned() && nominee.serves(at)) {
+    if (sites[at].is_tuned && nominee.serves(at)) {
       conditions.emplace_back(condition_for(sites[at].problem.shape), nominee.domain.where());
     }
   }

@@ -51,16 +51,17 @@ std::string digest_of_operation(const Recipe& recipe, const runtime::BundledReci
   return hasher.digest().hex();
 }
 
+std::string plain_text_of(const Path& file) {
+  return with_plain_line_ends(without_mark(MappedFile(file).contents()));
+}
+
 // Of its text and its kernels' sources, whichever of those are chosen.
 std::string digest_of_recipe(const Recipe& recipe, Backend backend) {
   Hasher hasher;
-  const auto add = [&](const Path& path) {
-    hasher.add(with_plain_line_ends(without_mark(MappedFile(path).contents())));
-  };
-  add(recipe.path);
+  hasher.add(plain_text_of(recipe.path));
   for (const Kernel& kernel : recipe.kernels) {
     for (const Stage& stage : kernel.stages) {
-      if (kernel.backend == backend) add(stage.source.path);
+      if (kernel.backend == backend) hasher.add(plain_text_of(stage.source.path));
     }
   }
   return hasher.digest().hex();
@@ -134,8 +135,7 @@ runtime::BundledEntry describe_entry(const Nominee& nominee, Program program,
   runtime::Timing once;
   std::int64_t threads = 0;
   for (std::size_t site = 0; site < sites.size(); ++site) {
-    const bool is_offered =
-        nominee.serves(site) && (!nominee.restriction || sites[site].is_tuned());
+    const bool is_offered = nominee.serves(site) && (!nominee.restriction || sites[site].is_tuned);
     const Times times = is_offered ? nominee.times.at(site) : Times();
     entry.launch.seconds.push_back(times.launch.count());
     once.seconds.push_back(times.once.count());
@@ -168,30 +168,59 @@ runtime::BundledRecipe describe_recipe(const Recipe& recipe) {
   return described;
 }
 
-runtime::BundledTarget describe_target(Workshop& workshop, const runtime::BundledRecipe& recipe,
+runtime::BundledTarget describe_target(const runtime::BundledRecipe& recipe,
                                        std::span<const Site> sites,
-                                       std::span<Nominee* const> chosen) {
+                                       std::span<Nominee* const> chosen,
+                                       std::vector<Program> programs) {
   const Problem& first = sites.front().problem;
   runtime::BundledTarget target{
       .device = first.device,
       .recipe_digest = digest_of_recipe(*first.recipe, first.device.id.backend),
       .bytes = bytes_moved(first)};
   for (const Site& site : sites) {
-    target.shapes.push_back({.shape = shape_of(recipe, site.problem), .is_tuned = site.is_tuned()});
+    target.shapes.push_back({.shape = shape_of(recipe, site.problem), .is_tuned = site.is_tuned});
   }
-
-  for (const Nominee* nominee : chosen) {
-    const Draft draft = workshop.drafter_for(sites[nominee->home].problem, first.device)
-                            .draft_to_ship(nominee->configuration);
-    const Build build(nominee->configuration.kernel->name, draft, workshop.compilers());
-    while (!build.is_ready()) workshop.supervisor().wait();
-    Program program = build.program();
-    if (std::ranges::count(program.binaries, nullptr) > 0) {
-      throw SystemError(formatted("{} no longer compiles", nominee->name()));
-    }
-    target.entries.push_back(describe_entry(*nominee, std::move(program), sites));
+  for (std::size_t at = 0; at < chosen.size(); ++at) {
+    target.entries.push_back(describe_entry(*chosen[at], std::move(programs[at]), sites));
   }
   return target;
+}
+
+runtime::BundledTarget describe_target(Workshop& workshop, const runtime::BundledRecipe& recipe,
+                                       std::span<const Site> sites,
+                                       std::span<Nominee* const> chosen) {
+  std::vector<Program> programs;
+  for (const Nominee* nominee : chosen) {
+    const Problem& home = sites[nominee->home].problem;
+    const Draft draft =
+        workshop.drafter_for(home, home.device).draft_to_ship(nominee->configuration);
+    const Build build(nominee->configuration.kernel->name, draft, workshop.compilers());
+    while (!build.is_ready()) workshop.supervisor().wait();
+    if (const auto error = build.compile_error()) {
+      throw SystemError(formatted("{} no longer compiles: {}", nominee->name(), *error));
+    }
+    programs.push_back(build.program());
+  }
+  return describe_target(recipe, sites, chosen, std::move(programs));
+}
+
+Draft bare_draft(const Nominee& nominee, const Problem& home, SourceShelf& shelf) {
+  return Drafter(*home.recipe, home.scope(), home.device, {}, shelf)
+      .draft_to_ship(nominee.configuration);
+}
+
+std::string digest_of_sources(std::span<const Site> sites, std::span<Nominee* const> chosen) {
+  const Problem& first = sites.front().problem;
+  Hasher hasher;
+  hasher.add(digest_of_recipe(*first.recipe, first.device.id.backend));
+  SourceShelf shelf;
+  for (const Nominee* nominee : chosen) {
+    for (const SourceTree* tree :
+         bare_draft(*nominee, sites[nominee->home].problem, shelf).sources) {
+      for (const Path& file : tree->user_files()) hasher.add(plain_text_of(file));
+    }
+  }
+  return hasher.digest().hex();
 }
 
 }  // namespace burnish::bundle

@@ -101,7 +101,8 @@ std::vector<Site> tuned_sites(Store& store, const Recipe& recipe, const DeviceIn
       }
       if (sites.contains(sizes)) continue;
       site.ranking = ranking_at(store, stored, site.problem, kernels);
-      if (!site.is_tuned()) throw InputError("no configuration of today's recipe passed there");
+      site.is_tuned = true;
+      if (site.ranking.empty()) throw InputError("no configuration of today's recipe passed there");
       sites.emplace(std::move(sizes), std::move(site));
       left_out.erase(label);
     } catch (const InputError& error) {

@@ -20,9 +20,9 @@ struct Site {
   Problem problem{};
   CacheState cache = CacheState::warm;
   double weight = 1;
-  std::vector<Finisher> ranking{};  // The winner first. Empty if it was not tuned.
+  bool is_tuned = false;
+  std::vector<Finisher> ranking{};  // The winner first.
 
-  bool is_tuned() const { return !ranking.empty(); }
   std::string label() const { return format_assignments(problem.shape); }
   double volume() const;  // The product of its sizes.
 };

@@ -96,7 +96,7 @@ void Surveyor::run_pass(Heat& heat) {
 void Surveyor::hand_out(const Heat& heat) {
   // On the CPU such a time can be a thousand times too long, and the model can do without it.
   const bool is_dropped =
-      heat.is_disturbed() && !heat.site->is_tuned() && heat.site->problem.device.is_host;
+      heat.is_disturbed() && !heat.site->is_tuned && heat.site->problem.device.is_host;
   was_disturbed_ = was_disturbed_ || heat.is_disturbed();
   for (std::size_t at = 0; at < heat.entrants.size(); ++at) {
     const Json& row = heat.rows.at(at);
@@ -138,8 +138,8 @@ void Surveyor::survey(std::span<const Site> sites, std::size_t first,
     for (Heat& heat : heats) {
       if (heat.is_kept || (pass >= usual_passes && !heat.is_disturbed())) continue;
       on_progress(formatted("timing at {} shape {} of {}, pass {}",
-                            heat.site->is_tuned() ? "tuned" : "calibration",
-                            heat.number - first + 1, sites.size() - first, pass + 1));
+                            heat.site->is_tuned ? "tuned" : "calibration", heat.number - first + 1,
+                            sites.size() - first, pass + 1));
       run_pass(heat);
     }
   }

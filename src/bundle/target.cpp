@@ -4,6 +4,7 @@
 
 #include "bundle/conditions.hpp"
 #include "bundle/describe.hpp"
+#include "bundle/manifest/manifest.hpp"
 #include "bundle/model/fit.hpp"
 #include "bundle/nominate.hpp"
 #include "bundle/survey.hpp"
@@ -232,6 +233,9 @@ TargetReport add_target(Workshop& workshop, Store& store, const Recipe& recipe,
   target.is_verified = is_verified;
   target.device.clock_hz = election.surveyor().nominal_clock_hz(device);
   fit_model(described, target);
+  if (options.wants_manifest) {
+    report.manifest = manifest_part(target, election.sites(), election.chosen());
+  }
   described.targets.push_back(std::move(target));
   return report;
 }

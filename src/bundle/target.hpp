@@ -3,6 +3,7 @@
 
 #include "bundle/cover.hpp"
 #include "bundle/site.hpp"
+#include "recipe/json.hpp"
 #include "runtime/contents.hpp"
 #include "tune/workshop.hpp"
 
@@ -14,6 +15,7 @@ struct TargetOptions {
   std::optional<std::size_t> calibration_shapes{};  // By default, 4 for each tuned one, up to 64.
   bool allows_unverified = false;
   bool remeasures = false;
+  bool wants_manifest = false;
   std::optional<Seconds> timeout{};
   std::function<void(const std::string&)> on_progress = [](const std::string&) {};
 };
@@ -23,6 +25,7 @@ struct TargetReport {
   std::size_t nominees = 0;
   Loss loss{};  // At the tuned shapes, against keeping all those.
   std::vector<std::string> notes{};
+  Json manifest = nullptr;  // The target's part of one, if that was asked for.
 };
 
 // Adds it to `described`, which is of `recipe`. Throws an InputError if nothing was tuned there,

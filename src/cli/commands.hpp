@@ -37,6 +37,11 @@ struct NewFlags {
   std::string language = "cpp";
 };
 
+struct RecipesFlags {
+  std::optional<std::string> name;
+  std::optional<std::string> folder;  // To copy it to.
+};
+
 struct SpaceFlags {
   ProblemFlags problem;
   std::string samples = "5";
@@ -148,6 +153,10 @@ struct BundleFlags {
   std::vector<std::string> dimensions;
   std::optional<std::string> max_entries;
   std::optional<std::string> calibrate;
+  std::vector<std::string> parameters;
+  std::optional<std::string> manifest;
+  std::vector<std::string> from;
+  std::optional<std::string> oldest_gpu;
   bool remeasure = false;
   bool unverified = false;
   LimitFlags limits;
@@ -168,6 +177,7 @@ enum class Output : std::uint8_t { text, json };
 
 int run_devices(Output output);
 int run_new(const NewFlags& flags, Output output);
+int run_recipes(const RecipesFlags& flags, Output output);
 int run_space(const SpaceFlags& flags, Output output);
 int run_tune(const TuneFlags& flags, Output output);
 int run_probe(const ProbeFlags& flags, Output output);

@@ -33,7 +33,9 @@ CLI::Option* add_value(CLI::App& command, const char* name, Value& value, const 
 void start_group(CLI::App& command, const char* title) { command.option_defaults()->group(title); }
 
 CLI::Option* add_recipe(CLI::App& command, std::string& recipe) {
-  return add_value(command, "RECIPE", recipe, "", "A .toml recipe or a T1 .json file")->required();
+  return add_value(command, "RECIPE", recipe, "",
+                   "A .toml recipe, a T1 .json file or a built-in recipe's name")
+      ->required();
 }
 
 void add_limit_flags(CLI::App& command, LimitFlags& flags, const char* run_help) {
@@ -211,7 +213,7 @@ void add_report_flags(CLI::App& command, ReportFlags& flags) {
 
 void add_bundle_flags(CLI::App& command, BundleFlags& flags) {
   add_value(command, "INPUT", flags.inputs, "", "Tuned recipes, and bundles to merge")->required();
-  add_value(command, "-o,--output", flags.file, "FILE", "The bundle to write")->required();
+  add_value(command, "-o,--output", flags.file, "FILE", "The bundle to write");
   add_value(command, "--store", flags.store, "FILE", "Where trials are kept (default: burnish.db)");
   add_value(command, "--max-entries", flags.max_entries, "N",
             "For each device, unless a shape would have none (default: 8 a specialisation)");
@@ -224,6 +226,14 @@ void add_bundle_flags(CLI::App& command, BundleFlags& flags) {
   add_repeatable(command, "--kernel", flags.kernels, "NAME", "Only this kernel's; repeatable");
   add_repeatable(command, "--dim", flags.dimensions, "NAME=A,B,...",
                  "Only shapes with one of these; repeatable");
+  add_repeatable(command, "--set", flags.parameters, "NAME=VALUE",
+                 "Only those with this value, which tune may have pinned; repeatable");
+  start_group(command, "Manifests: a bundle as text, without its code");
+  add_value(command, "--manifest", flags.manifest, "FILE", "Write one, with or without a bundle");
+  add_repeatable(command, "--from", flags.from, "FILE",
+                 "Compile this one, or a folder of them, with no device or store; repeatable");
+  add_value(command, "--oldest-gpu", flags.oldest_gpu, "sm_NN",
+            "With --from: CUDA entries also run on GPUs from this one on");
   add_limit_flags(command, flags.limits, timeout_help);
 }
 
@@ -261,6 +271,13 @@ int run(std::span<char*> arguments, Output output) {
   create->add_option("NAME", new_flags.name, "The recipe is NAME.toml")->type_name("")->required();
   create->add_option("--language", new_flags.language, "The kernel's (default: cpp)")
       ->type_name("cuda|opencl|cpp");
+
+  RecipesFlags recipes_flags;
+  CLI::App* recipes = add_command("recipes", "List the built-in recipes, or show or copy one");
+  CLI::Option* builtin = add_value(*recipes, "NAME", recipes_flags.name, "", "The one to show");
+  add_value(*recipes, "--copy", recipes_flags.folder, "DIR",
+            "Write its files there, overwriting none")
+      ->needs(builtin);
 
   SpaceFlags space_flags;
   CLI::App* space =
@@ -315,6 +332,7 @@ int run(std::span<char*> arguments, Output output) {
   }
   if (devices->parsed()) return run_devices(output);
   if (create->parsed()) return run_new(new_flags, output);
+  if (recipes->parsed()) return run_recipes(recipes_flags, output);
   if (space->parsed()) return run_space(space_flags, output);
   if (tune->parsed()) return run_tune(tune_flags, output);
   if (probe->parsed()) return run_probe(probe_flags, output);

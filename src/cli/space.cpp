@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <iostream>
 
+#include "builtin/builtin.hpp"
 #include "cli/flags.hpp"
 #include "core/format.hpp"
 #include "recipe/json.hpp"
@@ -89,7 +90,7 @@ int run_space(const SpaceFlags& flags, Output output) {
   const std::uint64_t wanted = parse_count("--samples", flags.samples, 0, max_list_length);
   const std::uint64_t seed = parse_count("--seed", flags.seed, 0);
   const Stopwatch reading;
-  const Recipe recipe = read_recipe(flags.problem.recipe, Purpose::count);
+  const Recipe recipe = read_recipe(builtin::recipe_file_for(flags.problem.recipe), Purpose::count);
   const Milliseconds reading_time = reading.elapsed();
   const Selection selection = selection_of(flags.problem);
   const Problem problem = make_problem(recipe, selection, device_for(recipe, selection));

@@ -49,6 +49,10 @@ CompileCache CompileCache::from_environment() {
           *megabytes << 20};
 }
 
+std::optional<Path> CompileCache::folder_for(std::string_view purpose) const {
+  return limit_bytes_ > 0 ? std::optional(absolute(folder_).parent_path() / purpose) : std::nullopt;
+}
+
 Path CompileCache::path_of(Digest key) const {
   const std::string name = key.hex();
   return folder_ / name.substr(0, 1) / name;

@@ -14,6 +14,9 @@ class CompileCache {
   // BURNISH_CACHE_DIR or the XDG cache folder, and BURNISH_CACHE_MB or 2 GiB.
   static CompileCache from_environment();
 
+  // For what else is worth keeping between runs, and is never evicted. Nothing, if caching is off.
+  std::optional<Path> folder_for(std::string_view purpose) const;
+
   std::optional<std::string> get(Digest key) const;
   void put(Digest key, std::string_view contents) const;
 

@@ -198,6 +198,11 @@ Draft Drafter::draft(const Configuration& configuration, std::span<const SourceE
   const Scope scope = first_step_scope(shape_, configuration.parameters, draft.program.clock);
   Unit common = common_part(configuration, scope);
   common.is_shipped = is_shipped;
+  const auto asks_for_symbols = [](const std::string& option) { return option.starts_with("-g"); };
+  if (is_shipped && kernel.backend == Backend::cpu &&
+      std::ranges::none_of(common.options, asks_for_symbols)) {
+    common.options.emplace_back("-s");
+  }
   for (const Stage& stage : kernel.stages) {
     const bool is_wanted = is_shipped
                                ? may_ever_run(stage.spec, scope, *recipe_, kernel)

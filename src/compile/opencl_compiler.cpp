@@ -86,10 +86,7 @@ class OpenClCompiler final : public Compiler {
       compiled.is_repeatable = false;
       return compiled;
     }
-    if (unit.is_shipped) {
-      binary.portable = assemble_source(unit, "", "");
-      binary.portable_options = joined(unit.options, " ");
-    }
+    if (unit.is_shipped) add_portable_source(unit, binary);
     // NVIDIA's binary is PTX. Loading it here puts its machine code where the worker will find it.
     if (is_nvidia()) context_->load(binary.code);
     compiled.binary = std::make_shared<Binary>(std::move(binary));

@@ -39,6 +39,11 @@ std::string assemble_source(const Unit& unit, std::string_view before, std::stri
   return formatted("{}{}\n\n#line 1 \"<entry>\"\n{}", prologue_of(unit, before), unit.text, after);
 }
 
+void add_portable_source(const Unit& unit, Binary& binary) {
+  binary.portable = assemble_source(unit, "", "");
+  binary.portable_options = joined(unit.options, " ");
+}
+
 std::string first_error(const std::string& log) {
   const std::vector<std::string> lines = split(log, '\n');
   for (const std::string_view sign : {"undefined reference", "error:", "error", "fatal"}) {

@@ -54,6 +54,9 @@ std::string assemble_source(const Unit& unit, std::string_view before, std::stri
 std::string prologue_of(const Unit& unit, std::string_view before);
 std::string include_lines(const std::vector<std::string>& headers);
 
+// All that a driver needs to build a shipped OpenCL unit.
+void add_portable_source(const Unit& unit, Binary& binary);
+
 // The line of a compiler's log that best says what went wrong.
 std::string first_error(const std::string& log);
 

@@ -4,6 +4,7 @@
 
 #include "core/format.hpp"
 #include "present/table.hpp"
+#include "runtime/fitness.hpp"
 #include "runtime/shape.hpp"
 
 namespace burnish::present {
@@ -25,10 +26,6 @@ std::vector<std::string> texts_of(std::span<const Expression> expressions) {
 }
 
 Json json_of_entry(const runtime::BundledEntry& entry) {
-  std::set<std::string> needs;
-  for (const auto& binary : entry.program.binaries) {
-    needs.insert(binary->needs.begin(), binary->needs.end());
-  }
   Json times = Json::array();
   for (const double seconds : entry.launch.seconds) {
     times.push_back(seconds > 0 ? Json(1e3 * seconds) : Json());
@@ -39,7 +36,7 @@ Json json_of_entry(const runtime::BundledEntry& entry) {
           {"offered_for", texts_of(entry.checked_for)},
           {"constraints", texts_of(entry.constraints)},
           {"alignment", entry.alignment},
-          {"needs", needs},
+          {"needs", needs_of(entry)},
           {"rates", entry.cost ? describe_as_json(entry.rates) : Json()},
           {"times_ms", times}};
 }

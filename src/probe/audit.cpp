@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "builtin/builtin.hpp"
 #include "core/format.hpp"
 #include "probe/evidence_json.hpp"
 #include "probe/sources.hpp"
@@ -57,7 +58,8 @@ Audit audit(const Path& file, const std::optional<Path>& recipe,
     result.problems.emplace_back("it has been edited");
   }
 
-  const Path recipe_file = recipe.value_or(evidence.at("recipe").at("path").string());
+  const Path recipe_file =
+      builtin::recipe_file_for(recipe.value_or(evidence.at("recipe").at("path").string()));
   if (!is_readable_file(recipe_file)) {
     throw InputError({.file = printable(recipe_file.string(), 300)},
                      "no such recipe here; name it, as in `burnish probe RECIPE --check FILE`");

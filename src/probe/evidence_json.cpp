@@ -172,7 +172,7 @@ std::string to_json(const Evidence& evidence) {
             {"version", evidence_version},
             {"verdict", name_of(evidence.ruling())},
             {"signature", ""},
-            {"recipe", {{"id", evidence.recipe->id}, {"path", evidence.recipe->path.string()}}},
+            {"recipe", {{"id", evidence.recipe->id}, {"path", evidence.recipe->argument()}}},
             {"sources", list_of(evidence.sources, describe)},
             {"absent_headers", evidence.absent_headers},
             {"adapter", describe_if_any(evidence.adapter)},

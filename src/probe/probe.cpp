@@ -18,7 +18,7 @@ namespace {
 std::string reproducing_command(const Evidence& evidence, const Selection& selection,
                                 const ProbeOptions& options) {
   std::string command = formatted("{} probe {}", shell_word(options.program),
-                                  shell_word(evidence.recipe->path.string()));
+                                  shell_word(evidence.recipe->argument()));
   const auto add = [&](std::string_view flag, const std::string& value) {
     command += formatted(" {} {}", flag, shell_word(value));
   };

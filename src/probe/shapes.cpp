@@ -301,7 +301,8 @@ std::vector<Sizes> EdgeShapes::choose_sizes(std::size_t most) const {
   std::vector<Sizes> untried;
   for (const Axis& axis : axes_) {
     Sizes below = axis.sizes;
-    std::erase_if(below, [&](std::int64_t size) { return size > axis.base; });
+    const std::int64_t limit = is_costed() && !axis.is_minor() ? axis.base - 1 : axis.base;
+    std::erase_if(below, [&](std::int64_t size) { return size > limit; });
     least.push_back(std::ranges::min(axis.sizes));
     ragged.push_back(axis.ragged);
     whole.push_back(axis.whole);

@@ -135,7 +135,8 @@ struct Kernel {
 
 struct Recipe {
   Path path{};
-  Path base{};  // Where relative paths start, if not in the file's folder.
+  Path base{};              // Where relative paths start, if not in the file's folder.
+  bool is_builtin = false;  // Then `path` is where it was unpacked.
   std::string id{};
   std::uint64_t seed = 0;
   std::vector<Dimension> dimensions{};
@@ -151,6 +152,9 @@ struct Recipe {
   Preferences preferences{};
 
   Path folder() const { return base.empty() ? absolute(path).parent_path() : base; }
+  std::string argument() const {
+    return (is_builtin ? path.stem() : path).string();
+  }  // In a command.
   // Those hold for one value of each scalar, whatever its range.
   bool has_known_answers() const;
   // Whether its default uses other dimensions.

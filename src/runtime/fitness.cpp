@@ -20,6 +20,8 @@ bool runs_ptx_for(std::string_view target, std::int64_t capability) {
   return capability >= least && (!target.ends_with('f') || capability / 10 == least / 10);
 }
 
+}  // namespace
+
 std::set<std::string> needs_of(const BundledEntry& entry) {
   std::set<std::string> needs;
   for (const auto& binary : entry.program.binaries) {
@@ -27,8 +29,6 @@ std::set<std::string> needs_of(const BundledEntry& entry) {
   }
   return needs;
 }
-
-}  // namespace
 
 [[gnu::cold]] std::optional<std::string> why_incompatible(const BundledEntry& entry,
                                                           const DeviceInfo& made_on,
@@ -61,14 +61,14 @@ bool is_same_device(const DeviceInfo& a, const DeviceInfo& b) {
   return a.name == b.name && a.cores == b.cores;
 }
 
-// Of code for other CPUs, that which uses most of this one is likely to be fastest.
+// Of code for CPUs, that which uses most of this one is likely to be fastest.
 Distance distance_to(const BundledTarget& target, const DeviceInfo& device) {
   const DeviceInfo& made_on = target.device;
-  if (is_same_device(made_on, device)) return {};
   std::ptrdiff_t needs = 0;
   for (const BundledEntry& entry : target.entries) {
     needs = std::max(needs, std::ssize(needs_of(entry)));
   }
+  if (is_same_device(made_on, device)) return {false, false, false, -needs, 0};
   return {
       true, made_on.name != device.name, made_on.architecture != device.architecture, -needs,
       std::abs(std::log(static_cast<double>(made_on.cores) / static_cast<double>(device.cores)))};

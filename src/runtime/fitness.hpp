@@ -1,9 +1,13 @@
 // How well what was made on one device suits another.
 #pragma once
 
+#include <set>
+
 #include "runtime/contents.hpp"
 
 namespace burnish::runtime {
+
+std::set<std::string> needs_of(const BundledEntry& entry);  // Of all its binaries.
 
 // Why the entry's code must not run on the device, if it must not.
 std::optional<std::string> why_incompatible(const BundledEntry& entry, const DeviceInfo& made_on,

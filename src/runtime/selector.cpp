@@ -99,11 +99,14 @@ struct Selector::Situation {
     by_distance.emplace(distance_to(target, device_), &target);
   }
   // Times from two devices say nothing about each other, so each device has a tier of its own.
-  std::vector<const DeviceInfo*> tiers;
+  // So has each set of instructions, or a shape measured only with the lesser would get that.
+  std::vector<const decltype(by_distance)::value_type*> tiers;
   for (const auto& each : by_distance) {
-    const DeviceInfo& made_on = each.second->device;
-    const auto is_it = [&](const DeviceInfo* other) { return is_same_device(*other, made_on); };
-    if (std::ranges::none_of(tiers, is_it)) tiers.push_back(&made_on);
+    const auto is_it = [&](const auto* other) {
+      return other->first == each.first &&
+             is_same_device(other->second->device, each.second->device);
+    };
+    if (std::ranges::none_of(tiers, is_it)) tiers.push_back(&each);
     add_target(*each.second, std::ranges::find_if(tiers, is_it) - tiers.begin());
   }
 }

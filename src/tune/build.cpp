@@ -24,6 +24,13 @@ Program Build::program() const {
   return program;
 }
 
+std::optional<std::string> Build::compile_error() const {
+  for (const auto& job : jobs_) {
+    if (!job->result->binary) return printable(first_error(job->result->log), 400);
+  }
+  return std::nullopt;
+}
+
 Build::Result Build::finish(const PerInputSet<Scope>& scopes, const DeviceInfo& device) const {
   Trial trial{.kernel = kernel_, .parameters = draft_.program.parameters, .digest = draft_.digest};
   if (draft_.refusal) {
@@ -35,7 +42,7 @@ Build::Result Build::finish(const PerInputSet<Scope>& scopes, const DeviceInfo& 
     trial.compile_time += compiled.time;
     if (!compiled.binary && trial.is_ok()) {
       trial.verdict = {.outcome = compiled.timed_out ? Outcome::timeout : Outcome::compile_error,
-                       .message = printable(first_error(compiled.log), 400)};
+                       .message = *compile_error()};
       if (compiled.timed_out) {
         trial.verdict.message = replaced(trial.verdict.message, "error: ", "");
       }

@@ -21,6 +21,7 @@ class Build {
   Result finish(const PerInputSet<Scope>& scopes, const DeviceInfo& device) const;
 
   Program program() const;  // Once it is ready. A binary that did not compile is null.
+  std::optional<std::string> compile_error() const;  // The first, once it is ready.
 
  private:
   std::string kernel_;

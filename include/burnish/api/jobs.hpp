@@ -90,6 +90,11 @@ struct BundleOptions {
   std::vector<std::filesystem::path> merges{};  // Bundles to take in whole.
   std::optional<std::uint64_t> max_entries{}, calibrate{};
   bool remeasure = false, unverified = false;
+  Table parameters{};  // Only results with these values, which need not be among the recipe's.
+  // To write, for one recipe. The bundle's file may then be empty. See docs/manifests.md.
+  std::optional<std::filesystem::path> manifest{};
+  std::vector<std::filesystem::path> from_manifests{};  // Or folders of them. No store is read.
+  std::string oldest_gpu{};                             // With those, such as "sm_75".
   Limits limits{};
   Observer observer{};
 };

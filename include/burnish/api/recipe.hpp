@@ -35,7 +35,8 @@ struct KernelKeys {
 class Recipe {
  public:
   explicit Recipe(const std::string& id, const Location& where = Location::here());
-  // TOML or T1. A T1 recipe takes arrays and callbacks, but no other changes.
+  // TOML or T1; or, where no file has it, a built-in recipe's name. A T1 recipe takes arrays and
+  // callbacks, but no other changes.
   static Recipe load(const std::filesystem::path& file);
 
   // Any key, by its path: set({"kernel", "tiled", "cluster"}, {2, 1}). A table is merged into what

@@ -131,9 +131,10 @@ class ModelFitter {
 
 }  // namespace
 
-void fit_model(const runtime::BundledRecipe& recipe, BundledTarget& target) {
+void fit_model(const runtime::BundledRecipe& recipe, BundledTarget& target,
+               std::optional<runtime::ModelError> known_error) {
   const ModelFitter fitter(recipe, target);
-  target.error = fitter.cross_validate();
+  target.error = known_error ? *known_error : fitter.cross_validate();
   const ModelFitter::Model model = fitter.fit([](std::size_t) { return true; });
   target.scales = model.smoothing.scales;
   for (std::size_t at = 0; at < target.entries.size(); ++at) {
