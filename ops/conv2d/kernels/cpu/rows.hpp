@@ -23,6 +23,11 @@ struct Images : Problem {
   [[nodiscard]] long out_row(int plane, int y) const { return plane * out_plane + y * out_pitch; }
 };
 
+// Some rows of some columns of an output plane.
+struct Region {
+  int plane, x, y, width, height;
+};
+
 // Calls `visit(x)` for vectors that cover `count >= lanes` elements. The last may overlap another.
 template <class Visit>
 INLINED void for_each_vector(int count, const Visit& visit) {
@@ -85,6 +90,13 @@ class RowReader {
   [[nodiscard]] const float* in_place(long row) const {
     if (row < 0 || images_->reads_bytes != 0 || inside_ < count_) return nullptr;
     return static_cast<const float*>(images_->image) + row + first_;
+  }
+
+  void prefetch(long row) const {
+    if (row < 0) return;
+    const long size = images_->reads_bytes != 0 ? 1 : sizeof(float);
+    const Byte* first = static_cast<const Byte*>(images_->image) + (row + first_ + before_) * size;
+    for (long at = 0; at < inside_ * size; at += line_bytes) __builtin_prefetch(first + at, 0, 2);
   }
 
  private:

@@ -59,11 +59,6 @@ class Ring {
   const float* rows_[2 * (longest_side + band_rows)];
 };
 
-// Some rows of some columns of an output plane.
-struct Region {
-  int plane, x, y, width, height;
-};
-
 // A region's pixels. The ends that hold a border are apart, so that the rest is read in place.
 class Source {
  public:
