@@ -75,6 +75,7 @@ class Coverage {
     for (int index = 0; index < row_words; ++index) {
       for (int y = 0; y < tile_height; ++y) {
         left_[index].words[y] = y < region.height ? first_bits(region.width, index) : 0;
+        settled_[index].words[y] = 0;
       }
     }
   }
@@ -84,8 +85,8 @@ class Coverage {
   };
 
   // Settles those outputs that are left whose windows have a magnitude of `least` or more.
-  Outcome settle(const float* tile, unsigned least, const Problem& problem) {
-    for (int y = 0; y < tile_height; ++y) {
+  Outcome settle(const float* tile, int rows, unsigned least, const Problem& problem) {
+    for (int y = 0; y < rows; ++y) {
       const RowBits reached = reached_in_row(tile + y * tile_pitch, least, problem.filter_width);
       for (int index = 0; index < row_words; ++index)
         settled_[index].words[y] = reached.words[index];

@@ -2,18 +2,21 @@
 #pragma once
 
 #include "../problem.h"
-#include "vectors.hpp"
+#include "prefetch.hpp"
 
 constexpr int longest_side = 256;  // Of a filter.
+
+// Some rows of some columns of an output plane.
+struct Region {
+  int plane, x, y, width, height;
+};
 
 // What a launch reads and writes.
 struct Images : Problem {
   void* out;
   const void* image;
   float fill;
-  bool is_large;  // Too large to stay in the caches.
-
-  [[nodiscard]] bool is_streamed() const { return STREAM && is_large && writes_bytes == 0; }
+  bool is_streamed = false;  // Whether floats are written past the caches.
 
   // Where a row starts, in elements, or -1 for a row of the border's constant.
   [[nodiscard]] long image_row(int plane, int y) const {
@@ -21,11 +24,22 @@ struct Images : Problem {
     return row < 0 ? -1 : plane * image_plane + row * image_pitch;
   }
   [[nodiscard]] long out_row(int plane, int y) const { return plane * out_plane + y * out_pitch; }
-};
 
-// Some rows of some columns of an output plane.
-struct Region {
-  int plane, x, y, width, height;
+  [[nodiscard]] Upcoming pixels_from(int plane, int y, int x) const {
+    return Upcoming::in(image, image_pitch, reads_bytes).from(y, plane * image_plane + x);
+  }
+  [[nodiscard]] Upcoming outputs_from(const Region& region) const {
+    return Upcoming::in(out, out_pitch, writes_bytes)
+        .from(0, out_row(region.plane, region.y) + region.x);
+  }
+  // Those within the image that a region's windows hold.
+  [[nodiscard]] UpcomingArea pixels_under(const Region& region) const {
+    const int x = greater(region.x - left, 0);
+    const int y = greater(region.y - top, 0);
+    return {pixels_from(region.plane, y, x),
+            lesser(region.x + region.width + filter_width - 1 - left, image_width) - x,
+            lesser(region.y + region.height + filter_height - 1 - top, image_height) - y};
+  }
 };
 
 // Calls `visit(x)` for vectors that cover `count >= lanes` elements. The last may overlap another.
@@ -38,6 +52,11 @@ INLINED void for_each_vector(int count, const Visit& visit) {
 template <class To, class From>
 INLINED void convert(To* to, const From* from, int count) {
   if (count >= lanes) return for_each_vector(count, [&](int x) { store(to + x, load(from + x)); });
+#ifdef __AVX512F__
+  const auto wanted = __mmask16((1U << count) - 1);
+  if constexpr (sizeof(To) == 4 && sizeof(From) == 4)
+    return _mm512_mask_storeu_ps(to, wanted, _mm512_maskz_loadu_ps(wanted, from));
+#endif
   From few[lanes] = {};
   To converted[lanes];
   __builtin_memcpy(few, from, count * sizeof(From));
@@ -46,16 +65,17 @@ INLINED void convert(To* to, const From* from, int count) {
 }
 
 // Writes `count` outputs, from the element `offset` on.
-inline void write_outputs(const Images& images, long offset, const float* from, int count) {
+[[gnu::noinline]] inline void write_outputs(const Images& images, long offset, const float* from,
+                                            int count) {
   if (images.writes_bytes != 0)
     return convert(static_cast<Byte*>(images.out) + offset, from, count);
   float* to = static_cast<float*>(images.out) + offset;
-  if (!images.is_streamed() || count < 4 * line_floats) return convert(to, from, count);
+  if (!images.is_streamed || count < 4 * line_floats) return convert(to, from, count);
   const int start = floats_before_line(to);
   const int end = count - (count - start) % line_floats;
-  for (int x = 0; x < start; ++x) to[x] = from[x];
+  convert(to, from, start);
   for (int x = start; x < end; x += lanes) stream(to + x, load(from + x));
-  for (int x = end; x < count; ++x) to[x] = from[x];
+  convert(to + end, from + end, count - end);
 }
 
 // Reads the columns that a run of outputs needs, borders included, from any row.
@@ -90,13 +110,6 @@ class RowReader {
   [[nodiscard]] const float* in_place(long row) const {
     if (row < 0 || images_->reads_bytes != 0 || inside_ < count_) return nullptr;
     return static_cast<const float*>(images_->image) + row + first_;
-  }
-
-  void prefetch(long row) const {
-    if (row < 0) return;
-    const long size = images_->reads_bytes != 0 ? 1 : sizeof(float);
-    const Byte* first = static_cast<const Byte*>(images_->image) + (row + first_ + before_) * size;
-    for (long at = 0; at < inside_ * size; at += line_bytes) __builtin_prefetch(first + at, 0, 2);
   }
 
  private:

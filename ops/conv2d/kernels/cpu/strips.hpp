@@ -62,8 +62,9 @@ class Ring {
 // A region's pixels. The ends that hold a border are apart, so that the rest is read in place.
 class Source {
  public:
-  Source(const Images& images, const Region& region, int depth, Arena& arena)
+  Source(const Images& images, const Region& region, int depth, bool is_prefetched, Arena& arena)
       : images_(images),
+        is_prefetched_(is_prefetched),
         plane_(region.plane),
         x_(region.x - images.left),
         y_(region.y - images.top) {
@@ -108,7 +109,7 @@ class Source {
 
   // Filters the latest rows into a band whose rows have room for a vector at least.
   void filter_into(float* const* band, const Filter& filter, bool is_streamed) const {
-    const Upcoming upcoming = next_rows();
+    const Upcoming upcoming = is_prefetched_ ? images_.pixels_from(plane_, y_, x_) : Upcoming{};
     for (int index = 0; index < part_count_; ++index) {
       const Part& part = parts_[index];
       float* to[band_rows];
@@ -120,14 +121,6 @@ class Source {
   }
 
  private:
-  [[nodiscard]] Upcoming next_rows() const {
-    if (!images_.is_large) return {};
-    const unsigned long size = images_.reads_bytes != 0 ? 1 : sizeof(float);
-    const Upcoming image{reinterpret_cast<unsigned long>(images_.image), images_.image_pitch * size,
-                         size};
-    return image.from(y_, plane_ * images_.image_plane + x_);
-  }
-
   static constexpr int least_in_place =
       8 * lanes;  // Fewer columns are quicker to copy than to cut.
 
@@ -138,6 +131,7 @@ class Source {
   };
 
   const Images& images_;
+  bool is_prefetched_;
   int plane_, x_, y_, last_y_;
   int part_count_ = 0;
   Part parts_[3];
@@ -150,7 +144,7 @@ void write_bands(const Images& images, const Region& region, Arena& arena, const
   const int pitch = Arena::pitch_for(region.width);
   // A tile can stream only if all its rows are aligned alike.
   const bool is_direct = images.writes_bytes == 0 && region.width >= lanes &&
-                         (!images.is_streamed() || images.out_pitch % line_floats == 0);
+                         (!images.is_streamed || images.out_pitch % line_floats == 0);
   for (int top = 0; top < region.height; top += band_rows) {
     const int wanted = lesser(band_rows, region.height - top);
     const long offset = images.out_row(region.plane, region.y + top) + region.x;
@@ -160,7 +154,7 @@ void write_bands(const Images& images, const Region& region, Arena& arena, const
                     ? static_cast<float*>(images.out) + offset + y * images.out_pitch
                     : spare + y * pitch;
     }
-    make(rows, images.is_streamed() && is_direct && wanted == band_rows);
+    make(rows, images.is_streamed && is_direct && wanted == band_rows);
     for (int y = 0; y < wanted && !is_direct; ++y) {
       write_outputs(images, offset + y * images.out_pitch, rows[y], region.width);
     }
@@ -172,7 +166,7 @@ struct Division {
   int threads;
   int strip_width;
   int scratch_floats;  // For each thread.
-  int is_large;
+  int is_prefetched, is_streamed;
 };
 
 // Gives each thread an even run of all the strips' bands, and calls `work(region, arena)` for them.
@@ -180,8 +174,10 @@ template <class Work>
 void for_each_region(const Images& images, float* scratch, Division division, const Work& work) {
   const long bands = ceil_div(images.height, band_rows);
   const long strips = ceil_div(images.width, division.strip_width);
-  share_out(images.planes * strips * bands, division.threads, [&](int thread, long next, long end) {
-    while (next < end) {
+  const long all = images.planes * strips * bands;
+  on_threads(division.threads, [&](int thread, int given) {
+    const long end = all * (thread + 1) / given;
+    for (long next = all * thread / given; next < end;) {
       const long strip = next / bands;
       const long count = lesser(end, (strip + 1) * bands) - next;
       const int x = int(strip % strips) * division.strip_width;
@@ -191,6 +187,6 @@ void for_each_region(const Images& images, float* scratch, Division division, co
            Arena(scratch + long{thread} * division.scratch_floats));
       next += count;
     }
-    if (images.is_streamed()) finish_streaming();
+    if (images.is_streamed) finish_streaming();
   });
 }

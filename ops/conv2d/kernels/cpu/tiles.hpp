@@ -1,7 +1,7 @@
 // Filters a band of rows, a tile of sums in registers at a time.
 #pragma once
 
-#include "vectors.hpp"
+#include "prefetch.hpp"
 
 constexpr int band_rows = ROWS;
 // Besides its sums, a tile holds one row of pixels and a weight.
@@ -12,25 +12,13 @@ struct Filter {
   int width, height;
 };
 
-// Rows of the image to fetch meanwhile. All zeros stands for none.
-struct Upcoming {
-  unsigned long start, pitch, pixel_bytes;  // Not a pointer, since it may be past the image's end.
-
-  [[nodiscard]] Upcoming from(long y, long x) const {
-    return {start + y * pitch + x * pixel_bytes, pitch, pixel_bytes};
-  }
-  [[nodiscard]] const void* address(long y, long x) const {
-    return __builtin_bit_cast(const void*, from(y, x).start);
-  }
-};
-
 // `to[y][x]` gets the sum of `weights[j][i] * from[y + j][x + i]`, for `x` up to `width >= lanes`.
 struct Band {
   const float* const* from;
   float* const* to;
   int width;
-  bool is_streamed;  // Then the rows of `to` are whole lines apart.
-  Upcoming upcoming;
+  bool is_streamed;   // Then the rows of `to` are whole lines apart.
+  Upcoming upcoming;  // A band of the image's rows, to fetch meanwhile.
 };
 
 // Each row of pixels is finished before the next, so no pitch can make rows evict one another. A
@@ -72,7 +60,7 @@ INLINED void filter_tile(const Band& band, const Filter& filter, long x) {
     if (band.upcoming.start != 0) {
 #pragma GCC unroll 8
       for (int v = 0; v < Vectors * lanes; v += line_floats) {
-        __builtin_prefetch(band.upcoming.address(y, x + v), 0, 2);
+        band.upcoming.from(y, x + v).fetch();
       }
     }
     if (band.is_streamed) {

@@ -1,0 +1,147 @@
+// Convolves one tile's outputs, in the layers that ../layers.hpp describes.
+#pragma once
+
+#include "coverage.hpp"
+#include "spectra.hpp"
+
+constexpr unsigned no_ceiling = magnitude_bits + 1;
+
+inline float float_of(unsigned bits) { return __builtin_bit_cast(float, bits); }
+inline unsigned magnitude_of(float value) {
+  return __builtin_bit_cast(unsigned, value) & magnitude_bits;
+}
+
+// Has `read(row, y)` write a corner of a tile of `rows`. The rest, and any magnitude of `ceiling`
+// or more, becomes zero. Gives the greatest magnitude that is left.
+template <class Read>
+unsigned fill_tile(float* tile, int rows, int width, int height, unsigned ceiling,
+                   const Read& read) {
+  constexpr int lag = 4;  // Loads wait for stores that they overlap in part, until those are done.
+  Integers greatest{};
+  for (int y = 0; y < rows + lag; ++y) {
+    if (y < rows) {
+      float* row = tile + y * tile_pitch;
+      const int filled = y < height ? width : 0;
+      for (int x = filled / lanes * lanes; x < tile_width; x += lanes) store(row + x, Vector{});
+      if (filled > 0) read(row, y);
+    }
+    if (y < lag || y >= height + lag) continue;
+    float* row = tile + (y - lag) * tile_pitch;
+    for (int x = 0; x < width && ceiling != no_ceiling; x += lanes) {
+      store(row + x, magnitudes_at(row + x) < int(ceiling) ? load(row + x) : Vector{});
+    }
+#pragma GCC unroll 8
+    for (int x = 0; x < half_width; x += lanes) {
+      greatest =
+          greater(greatest, greater(magnitudes_at(row + x), magnitudes_at(row + half_width + x)));
+    }
+  }
+  int result = 0;
+  for (int lane = 0; lane < lanes; ++lane) result = greater<int>(result, greatest[lane]);
+  return result;
+}
+
+// What the `once` stage makes of a filter.
+struct Spectrum {
+  float points[tile_height * tile_width];
+  unsigned greatest_weight;
+
+  // Weights that are all zero need no scaling.
+  [[nodiscard]] Layer layer() const {
+    return layer_under(greatest_weight == 0 ? magnitude_of(1) : greatest_weight);
+  }
+};
+
+// A tile's outputs, and the room in which they are made.
+struct Convolver {
+  const Images& images;
+  const float* weights;
+  const Spectrum& spectrum;
+  float* tile;
+  Region region;
+  UpcomingArea next_pixels;  // The next tile's.
+  int needed_rows = region.height + images.filter_height - 1;
+  int rows = needed_rows <= tile_height / 2 ? tile_height / 2 : tile_height;
+
+  void convolve(Coverage& coverage) {
+    Layer layer = read_under(no_ceiling);
+    // A weight that is not finite spoils every product, so every output is summed.
+    if (spectrum.layer().kind != Layer::finite) layer = {Layer::infinities, 0, 0, 0};
+    if (has_only_bytes() || surely_reaches_all(tile, layer.least, images, region)) {
+      if (layer.kind == Layer::finite) transform_layer(layer);
+      for (int y = 0; y < region.height; ++y) write_run(layer, y, 0, region.width);
+      return;
+    }
+    for (coverage.start(region);; layer = read_under(layer.least)) {
+      const auto [settles_any, leaves_any] =
+          coverage.settle(tile, needed_rows, layer.least, images);
+      if (settles_any && layer.kind == Layer::finite) transform_layer(layer);
+      coverage.for_each_run([&](int y, int x, int count) { write_run(layer, y, x, count); });
+      if (!leaves_any) return;
+    }
+  }
+
+  [[nodiscard, gnu::noinline]] Layer read_under(unsigned ceiling) const {
+    RowReader reader;
+    reader.aim(images, region.x, region.width);
+    return layer_under(
+        fill_tile(tile, rows, reader.count(), needed_rows, ceiling, [&](float* row, int y) {
+          reader.read(row, images.image_row(region.plane, region.y - images.top + y));
+        }));
+  }
+
+  // The bound for these is in terms of 255, so one layer meets it.
+  [[nodiscard]] bool has_only_bytes() const {
+    return images.reads_bytes != 0 && images.writes_bytes != 0 &&
+           magnitude_of(images.fill) <= magnitude_of(255);
+  }
+
+  void transform_layer(const Layer& layer) {
+    // Two even factors cannot overflow or underflow unless the result does.
+    constexpr int exponent_shift = 23;
+    const unsigned exponents =
+        (layer.unscale_bits + spectrum.layer().unscale_bits) >> exponent_shift;
+    const Scales scales{float_of(layer.scale_bits),
+                        {float_of(exponents / 2 << exponent_shift),
+                         float_of((exponents + 1) / 2 << exponent_shift)}};
+    UpcomingArea outputs{images.outputs_from(region), region.width, region.height};
+
+    const int squares = rows * tile_width / square_floats;
+    convolve_tile(tile, rows, spectrum.points, scales, [&, done = 0]() mutable {
+      const int count = (done + 1) * tile_height / squares - done * tile_height / squares;
+      ++done;
+      next_pixels.fetch_rows(count);
+      outputs.fetch_rows(count);
+    });
+  }
+
+  void write_run(const Layer& layer, int y, int x, int count) const {
+    const long offset = images.out_row(region.plane, region.y + y) + region.x + x;
+    const float* window = tile + y * tile_pitch + x;
+    if (layer.kind == Layer::finite) {
+      const int last_tap = (images.filter_height - 1) * tile_pitch + images.filter_width - 1;
+      return write_outputs(images, offset, window + last_tap, count);
+    }
+    float values[tile_width];
+    const float constant = layer.kind == Layer::nans ? __builtin_nanf("") : 0;
+    for (int i = 0; i < count; ++i) {
+      values[i] = layer.kind == Layer::infinities ? sum_of(window + i) : constant;
+    }
+    write_outputs(images, offset, values, count);
+  }
+
+  // In double, so that finite terms cannot overflow and cancel an infinity.
+  [[nodiscard]] float sum_of(const float* window) const {
+    const int width = images.filter_width;
+    const int taps = width * images.filter_height;
+    double sum = 0;
+    for (int j = 0; j < images.filter_height && !__builtin_isnan(sum); ++j) {
+#pragma omp simd reduction(+ : sum)
+      for (int i = 0; i < width; ++i) {
+        sum += double{weight_at(weights, taps, j * width + i, images.is_flipped)} *
+               window[j * tile_pitch + i];
+      }
+    }
+    return float(sum);
+  }
+};
