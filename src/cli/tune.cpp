@@ -53,13 +53,24 @@ int status_of(const api::TuneResult& result) {
   return result.trial_count() > 0 ? exit_measured_failure : exit_nothing_established;
 }
 
+// Without what all the shapes have in common.
+std::string distinguishing_values(const api::TuneResult& result,
+                                  std::span<const api::TuneResult> all) {
+  std::vector<NamedValue> values = named_values_of(result.dimensions());
+  std::erase_if(values, [&](const NamedValue& each) {
+    return all.size() > 1 && std::ranges::all_of(all, [&](const api::TuneResult& other) {
+             return value_of(other.dimensions()[each.name]) == each.value;
+           });
+  });
+  return format_assignments(values);
+}
+
 void print_winners(std::span<const api::TuneResult> results, const TuneFlags& flags) {
   present::Table table{{"Shape", "Trials", "Best", "Configuration"}};
   for (const api::TuneResult& result : results) {
     const std::optional<api::Trial> best = result.best();
-    table.push_back({format_assignments(named_values_of(result.dimensions())),
-                     std::to_string(result.trial_count()), best ? format_time(*best->time) : "none",
-                     best ? best->text() : ""});
+    table.push_back({distinguishing_values(result, results), std::to_string(result.trial_count()),
+                     best ? format_time(*best->time) : "none", best ? best->text() : ""});
   }
   for (const std::string& line : present::lay_out(table, {1, 2})) std::cout << line << '\n';
   if (const std::size_t left = results.front().shape_count() - results.size(); left > 0) {
@@ -67,9 +78,10 @@ void print_winners(std::span<const api::TuneResult> results, const TuneFlags& fl
                            counted(left, "shape"));
     return;
   }
-  std::cout << formatted("\nTo ship them: burnish bundle {}{} -o FILE\n",
-                         shell_word(flags.problem.recipe),
-                         flags.store == default_store ? "" : " --store " + shell_word(flags.store));
+  std::string arguments = shell_word(flags.problem.recipe);
+  if (flags.store != default_store) arguments += " --store " + shell_word(flags.store);
+  for (const std::string& pin : flags.problem.parameters) arguments += " --set " + shell_word(pin);
+  std::cout << formatted("\nTo ship them: burnish bundle {} -o FILE\n", arguments);
 }
 
 void print_problems(std::span<const api::TuneResult> results) {

@@ -1,5 +1,6 @@
 """Bundles as text, and compiled again from it with no device."""
 
+import itertools
 import json
 import platform
 import shutil
@@ -109,11 +110,24 @@ def test_a_damaged_entry_is_refused(copy, edit, message):
     assert not (copy.folder / "b.bundle").exists()
 
 
+def test_no_missing_or_mistyped_member_is_overlooked(copy):
+    text = (copy.folder / "m.json").read_text()
+    first = json.loads(text)["targets"][0]
+    for place in [lambda t: t, lambda t: t["device"], lambda t: t["entries"][0]]:
+        for key, value in itertools.product(place(first), [None, [[{}]]]):
+            manifest = json.loads(text)
+            place(manifest["targets"][0])[key] = value
+            copy.write("m.json", json.dumps(manifest))
+            assert rebuild(copy, status=2)["error"].startswith("m.json: targets[0]")
+
+
 def test_other_files_and_flags_are_refused(copy):
     text = (copy.folder / "m.json").read_text()
     for damaged, message in [
         (text[:200], "m.json"),
         ("{}", "is not a manifest"),
+        (text.replace('"cores"', '"threads"'), "device: needs the key 'cores'"),
+        (text.replace('"verified": true', '"verified": 1'), "must be true or false"),
         (text.replace('"version": 1', '"version": 2'), "this version of Burnish reads 1"),
         (text.replace('"recipe": "recipe"', '"recipe": "other"'), "the recipe is 'recipe'"),
     ]:

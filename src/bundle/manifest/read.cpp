@@ -115,12 +115,12 @@ ManifestEntry entry_in(const JsonField& field, std::span<const Site> sites) {
 }
 
 ManifestTarget target_in(const JsonField& field, const Path& file, const Recipe& recipe) {
-  ManifestTarget target{
-      .where = {.file = file.string()},
-      .device = device_in(field.at("device")),
-      .sources_digest = field.at("sources_digest").string(),
-      .is_verified = boolean_in(field.at("verified")),
-      .error = {.time = field.at("time_error").number(), .pick = field.at("pick_loss").number()}};
+  ManifestTarget target;
+  target.where = {.file = file.string()};
+  target.device = device_in(field.at("device"));
+  target.sources_digest = field.at("sources_digest").string();
+  target.is_verified = boolean_in(field.at("verified"));
+  target.error = {.time = field.at("time_error").number(), .pick = field.at("pick_loss").number()};
   const std::vector<std::string> names = strings_in(field.at("dimensions"));
   if (std::set(names.begin(), names.end()).size() < names.size()) {
     field.at("dimensions").fail("has a name twice");
