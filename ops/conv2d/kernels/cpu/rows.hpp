@@ -42,33 +42,33 @@ struct Images : Problem {
   }
 };
 
-// Calls `visit(x)` for vectors that cover `count >= lanes` elements. The last may overlap another.
-template <class Visit>
-INLINED void for_each_vector(int count, const Visit& visit) {
-  for (int x = 0; x < count - lanes; x += lanes) visit(x);
-  visit(count - lanes);
+template <class To, class From>
+[[gnu::noinline]] void convert_few(To* to, const From* from, int count) {
+#ifdef __AVX512F__
+  if constexpr (sizeof(To) == sizeof(From)) {
+    const auto wanted = __mmask16((1U << count) - 1);
+    return _mm512_mask_storeu_ps(to, wanted, _mm512_maskz_loadu_ps(wanted, from));
+  }
+#endif
+  for (int x = 0; x < count; ++x) {
+    To converted[lanes];
+    store(converted, broadcast(from[x]));
+    to[x] = converted[0];
+  }
 }
 
 template <class To, class From>
 INLINED void convert(To* to, const From* from, int count) {
-  if (count >= lanes) return for_each_vector(count, [&](int x) { store(to + x, load(from + x)); });
-#ifdef __AVX512F__
-  const auto wanted = __mmask16((1U << count) - 1);
-  if constexpr (sizeof(To) == 4 && sizeof(From) == 4)
-    return _mm512_mask_storeu_ps(to, wanted, _mm512_maskz_loadu_ps(wanted, from));
-#endif
-  From few[lanes] = {};
-  To converted[lanes];
-  __builtin_memcpy(few, from, count * sizeof(From));
-  store(converted, load(few));
-  __builtin_memcpy(to, converted, count * sizeof(To));
+  if (count < lanes) return convert_few(to, from, count);
+  for (int x = 0; x < count - lanes; x += lanes) store(to + x, load(from + x));
+  store(to + count - lanes, load(from + count - lanes));  // It may overlap the one before.
 }
 
 // Writes `count` outputs, from the element `offset` on.
-[[gnu::noinline]] inline void write_outputs(const Images& images, long offset, const float* from,
-                                            int count) {
-  if (images.writes_bytes != 0)
+inline void write_outputs(const Images& images, long offset, const float* from, int count) {
+  if (images.writes_bytes != 0) {
     return convert(static_cast<Byte*>(images.out) + offset, from, count);
+  }
   float* to = static_cast<float*>(images.out) + offset;
   if (!images.is_streamed || count < 4 * line_floats) return convert(to, from, count);
   const int start = floats_before_line(to);

@@ -7,11 +7,6 @@ constexpr int band_rows = ROWS;
 // Besides its sums, a tile holds one row of pixels and a weight.
 constexpr int tile_vectors = lesser(4, (registers - 1) / (band_rows + 1));
 
-struct Filter {
-  const float* weights;
-  int width, height;
-};
-
 // `to[y][x]` gets the sum of `weights[j][i] * from[y + j][x + i]`, for `x` up to `width >= lanes`.
 struct Band {
   const float* const* from;
@@ -21,10 +16,19 @@ struct Band {
   Upcoming upcoming;  // A band of the image's rows, to fetch meanwhile.
 };
 
+struct Filter {
+  using Loop = void (*)(const Band&, const Filter&, int x);
+
+  const float* weights;
+  int width, height;
+  Loop loop;  // Makes a band from the column `x` on.
+};
+
 // Each row of pixels is finished before the next, so no pitch can make rows evict one another. A
 // `Side` other than 0 is that of a square filter, which is then unrolled.
 template <int Rows, int Vectors, int Side>
 INLINED void filter_tile(const Band& band, const Filter& filter, long x) {
+  static_assert(Side == 0 || Side >= Rows - 1);
   const long width = Side != 0 ? Side : filter.width;
   const long height = Side != 0 ? Side : filter.height;
   Vector sums[Rows][Vectors];
@@ -76,6 +80,7 @@ INLINED void filter_tile(const Band& band, const Filter& filter, long x) {
 // Ever narrower tiles finish the rows. The last steps back over what is done, to stay within them.
 template <int Rows, int Vectors, int Side = 0>
 [[gnu::noinline]] void filter_tiles(const Band& whole, const Filter& taps, int x) {
+  // Copies, which no store can change, stay in registers.
   const Band band = whole;
   const Filter filter = taps;
   if constexpr (Vectors == 1) {
@@ -86,17 +91,11 @@ template <int Rows, int Vectors, int Side = 0>
     for (; x + Vectors * lanes <= band.width; x += Vectors * lanes) {
       filter_tile<Rows, Vectors, Side>(band, filter, x);
     }
-    if (x < band.width) filter_tiles<Rows, Side == 0 ? Vectors / 2 : 1, Side>(whole, taps, x);
+    if (x < band.width) filter_tiles<Rows, Vectors / 2, Side>(whole, taps, x);
   }
 }
 
-inline void filter_from(const Band& band, const Filter& filter, int x) {
-  if (filter.width == 3 && filter.height == 3)
-    return filter_tiles<band_rows, tile_vectors, 3>(band, filter, x);
-  if (filter.width == 5 && filter.height == 5)
-    return filter_tiles<band_rows, tile_vectors, 5>(band, filter, x);
-  if (filter.height >= band_rows - 1) return filter_tiles<band_rows, tile_vectors>(band, filter, x);
-  // So low a filter never has a row that the whole band needs.
+inline void filter_each_row(const Band& band, const Filter& filter, int x) {
   for (int y = 0; y < band_rows; ++y) {
     filter_tiles<1, 8>(
         {band.from + y, band.to + y, band.width, band.is_streamed, band.upcoming.from(y, 0)},
@@ -104,12 +103,18 @@ inline void filter_from(const Band& band, const Filter& filter, int x) {
   }
 }
 
-inline void filter_band(Band band, const Filter& filter) {
+// A tile's first and last rows of pixels would overlap under too low a filter.
+inline Filter::Loop loop_for_height(int height) {
+  return height >= band_rows - 1 ? filter_tiles<band_rows, tile_vectors> : filter_each_row;
+}
+
+inline void filter_band(const Band& band, const Filter& filter) {
   const auto filter_between = [&](int x, int end, bool is_streamed) {
-    if (x < end) filter_from({band.from, band.to, end, is_streamed, band.upcoming}, filter, x);
+    if (x < end) filter.loop({band.from, band.to, end, is_streamed, band.upcoming}, filter, x);
   };
-  if (!band.is_streamed || band.width < 8 * line_floats)
+  if (!band.is_streamed || band.width < 8 * line_floats) {
     return filter_between(0, band.width, false);
+  }
   // Only whole lines are streamed, and the ends leave room for a vector.
   const auto end_width = [](int ragged) { return ragged == 0 ? 0 : ragged + line_floats; };
   const int start = end_width(floats_before_line(band.to[0]));
