@@ -52,8 +52,9 @@ burnish::Recipe with_pins(burnish::Recipe recipe, std::vector<Assignment> pins,
   std::erase_if(pins, [&](const Assignment& pin) {
     std::set<Backend> owners;
     for (const Kernel& kernel : recipe.kernels) {
-      if (std::ranges::count(kernel.parameters, pin.name, &Parameter::name) > 0)
+      if (std::ranges::count(kernel.parameters, pin.name, &Parameter::name) > 0) {
         owners.insert(kernel.backend);
+      }
     }
     return !owners.empty() && !owners.contains(device.id.backend);
   });
@@ -75,8 +76,9 @@ void require_coherent(std::size_t recipes, const Path& file, const BundleOptions
     throw InputError(
         "--device, --kernel, --dim and --set choose among a recipe's results; bundles merge whole");
   }
-  if (options.from_manifests.empty() && !options.oldest_gpu.empty())
+  if (options.from_manifests.empty() && !options.oldest_gpu.empty()) {
     throw InputError("--oldest-gpu needs --from");
+  }
   if (!options.from_manifests.empty() && (filters || options.manifest || options.max_entries ||
                                           options.calibrate || options.remeasure)) {
     throw InputError("--from compiles manifests as they are, and chooses, times and writes none");

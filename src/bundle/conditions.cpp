@@ -105,16 +105,27 @@ bool is_ruled_out(const Configuration& configuration, const NamedValue& alternat
   });
 }
 
-void limit_to_alternatives_seen(Nominee& nominee, const Choice& choice,
+// Among the shapes and devices that the nominee is offered for.
+bool may_differ(const std::string& name, const Nominee& nominee, const Recipe& recipe) {
+  if (nominee.shared.contains(name)) return !nominee.restriction;
+  const auto dimension = std::ranges::find(recipe.dimensions, name, &Dimension::name);
+  if (dimension == recipe.dimensions.end()) return name.starts_with("device.");
+  return !nominee.restriction && (!nominee.held.contains(name) || recipe.is_derived(*dimension));
+}
+
+void limit_to_alternatives_seen(Nominee& nominee, const Recipe& recipe,
                                 std::span<const Scope> passed) {
-  for (const Value& value : choice.alternatives) {
-    const auto has_it = [&](const Scope& scope) { return *scope.find(choice.name) == value; };
-    if (std::ranges::any_of(passed, has_it) ||
-        is_ruled_out(nominee.configuration, {.name = choice.name, .value = value})) {
-      continue;
+  for (const Choice& choice : recipe.choices) {
+    if (!may_differ(choice.name, nominee, recipe)) continue;
+    for (const Value& value : choice.alternatives) {
+      const auto has_it = [&](const Scope& scope) { return *scope.find(choice.name) == value; };
+      if (std::ranges::any_of(passed, has_it) ||
+          is_ruled_out(nominee.configuration, {.name = choice.name, .value = value})) {
+        continue;
+      }
+      nominee.limits[formatted("{} != {}", choice.name, value.repr())] =
+          "no shape was checked with that alternative; to lift that, tune one";
     }
-    nominee.limits[formatted("{} != {}", choice.name, value.repr())] =
-        "no shape was checked with that alternative; to lift that, tune one";
   }
 }
 
@@ -124,15 +135,10 @@ void limit_to_branches_taken(Nominee& nominee, std::span<const Site> sites) {
   const Problem& home = sites[nominee.home].problem;
   const Recipe& recipe = *home.recipe;
   const auto may_change = [&](const std::string& name) {
-    if (nominee.shared.contains(name)) return !nominee.restriction;
-    const auto dimension = std::ranges::find(recipe.dimensions, name, &Dimension::name);
-    if (dimension == recipe.dimensions.end()) return name.starts_with("device.");
-    return !nominee.restriction && (!nominee.held.contains(name) || recipe.is_derived(*dimension));
+    return may_differ(name, nominee, recipe);
   };
   const std::vector<Scope> scopes = scopes_passed(nominee, sites);
-  for (const Choice& choice : recipe.choices) {
-    if (may_change(choice.name)) limit_to_alternatives_seen(nominee, choice, scopes);
-  }
+  limit_to_alternatives_seen(nominee, recipe, scopes);
   for (const auto& [when, what] : branches_of(*nominee.configuration.kernel, recipe)) {
     const bool ticks = recipe.clock && (when.mentions("step") || when.mentions("time"));
     const std::optional<Clock> clock = ticks ? recipe.clock : std::nullopt;

@@ -102,10 +102,11 @@ std::vector<Site> tuned_sites(Store& store, const Recipe& recipe, const DeviceIn
       if (sites.contains(sizes)) continue;
       site.ranking = ranking_at(store, stored, site.problem, kernels);
       site.is_tuned = true;
-      if (site.ranking.empty())
+      if (site.ranking.empty()) {
         throw InputError(
             "no configuration of today's recipe passed there (a value that was pinned outside its "
             "list needs --set)");
+      }
       sites.emplace(std::move(sizes), std::move(site));
       left_out.erase(label);
     } catch (const InputError& error) {

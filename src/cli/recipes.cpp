@@ -2,6 +2,7 @@
 
 #include "builtin/builtin.hpp"
 #include "cli/commands.hpp"
+#include "core/error.hpp"
 #include "core/format.hpp"
 #include "recipe/json.hpp"
 

@@ -144,6 +144,16 @@ std::vector<std::string> launch_shapes_at_any_size(const StageSpec& stage, const
   return shapes;
 }
 
+// A shared object is stripped, unless its options ask for symbols.
+void mark_as_shipped(Unit& unit) {
+  unit.is_shipped = true;
+  const auto asks_for_symbols = [](const std::string& option) { return option.starts_with("-g"); };
+  if (unit.device.id.backend == Backend::cpu &&
+      std::ranges::none_of(unit.options, asks_for_symbols)) {
+    unit.options.emplace_back("-s");
+  }
+}
+
 Digest digest_of_draft(const Draft& draft, const Kernel& kernel) {
   Hasher hasher;
   hasher.add(kernel.name, draft.program.clock.has_value());
@@ -197,12 +207,7 @@ Draft Drafter::draft(const Configuration& configuration, std::span<const SourceE
   if (kernel.follows_clock) draft.program.clock = recipe_->clock;
   const Scope scope = first_step_scope(shape_, configuration.parameters, draft.program.clock);
   Unit common = common_part(configuration, scope);
-  common.is_shipped = is_shipped;
-  const auto asks_for_symbols = [](const std::string& option) { return option.starts_with("-g"); };
-  if (is_shipped && kernel.backend == Backend::cpu &&
-      std::ranges::none_of(common.options, asks_for_symbols)) {
-    common.options.emplace_back("-s");
-  }
+  if (is_shipped) mark_as_shipped(common);
   for (const Stage& stage : kernel.stages) {
     const bool is_wanted = is_shipped
                                ? may_ever_run(stage.spec, scope, *recipe_, kernel)

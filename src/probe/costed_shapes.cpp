@@ -65,7 +65,8 @@ Sizes EdgeShapes::draw_cheap(std::size_t lead, std::vector<Sizes>& untried, Rand
   for (const Axis& axis : axes_) sizes.push_back(std::ranges::min(axis.sizes));
   const auto take_from = [&](std::size_t axis, Sizes& offered, std::size_t among_first) {
     Sizes changed = sizes;
-    for (std::size_t start = random.below(among_first), step = 0; step < offered.size(); ++step) {
+    const std::size_t start = random.below(among_first);
+    for (std::size_t step = 0; step < offered.size(); ++step) {
       const auto next =
           offered.begin() + static_cast<std::ptrdiff_t>((start + step) % offered.size());
       changed[axis] = *next;
@@ -80,8 +81,9 @@ Sizes EdgeShapes::draw_cheap(std::size_t lead, std::vector<Sizes>& untried, Rand
 
   std::vector<std::size_t> order(axes_.size());
   std::iota(order.begin(), order.end(), 0);
-  for (std::size_t at = 1; at < order.size(); ++at)
+  for (std::size_t at = 1; at < order.size(); ++at) {
     std::swap(order[at], order[random.below(at + 1)]);
+  }
   for (const std::size_t axis : order) {
     const Axis& drawn = axes_[axis];
     if (axis == lead || (!drawn.is_minor() && take_from(axis, untried[axis], 8))) continue;

@@ -266,8 +266,9 @@ Kernel read_kernel(const Field& table, const Recipe& recipe) {
     kernel.constraints.push_back(item.expression());
   }
   if (const auto portable = table.find("portable")) {
-    if (kernel.backend != Backend::opencl)
+    if (kernel.backend != Backend::opencl) {
       portable->fail("'portable' applies only to OpenCL kernels");
+    }
     kernel.is_portable = portable->boolean();
   }
   read_groups(table, kernel);

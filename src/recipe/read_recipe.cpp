@@ -177,8 +177,9 @@ void read_values(const Field& root, Recipe& recipe) {
 StatedTolerance ToleranceSpec::at(const Scope& scope) const {
   const auto bound = [&](const Expression& term) {
     const auto number = static_cast<double>(term.number(scope));
-    if (!std::isfinite(number) || number < 0)
+    if (!std::isfinite(number) || number < 0) {
       term.fail("a tolerance must be finite and not negative");
+    }
     return number;
   };
   return {.where = where, .absolute = bound(absolute), .relative = bound(relative)};

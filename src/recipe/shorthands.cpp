@@ -35,7 +35,7 @@ Expression spelled_out(const Expression& expression, std::span<const Shorthand> 
 
   const std::vector<Token> tokens = tokenize(expression.text());
   std::string text;
-  const char* copied = expression.text().data();
+  std::string_view rest = expression.text();
   for (std::size_t at = 0; at + 1 < tokens.size(); ++at) {
     const std::string_view word = tokens[at].text;
     const bool is_value = tokens[at].kind == Token::Kind::name && tokens[at + 1].text != "(";
@@ -47,14 +47,15 @@ Expression spelled_out(const Expression& expression, std::span<const Shorthand> 
     }
     refuse_capture(expression, tokens, *shorthand);
     if (tokens.size() == 2) return {shorthand->meaning.text(), expression.where()};
-    text.append(copied, word.data()).append(formatted("({})", shorthand->meaning.text()));
-    copied = word.data() + word.size();
+    const std::string_view before(rest.begin(), word.begin());
+    text += formatted("{}({})", before, shorthand->meaning.text());
+    rest.remove_prefix(before.size() + word.size());
     if (text.size() > max_expression_length) {
       expression.fail(formatted("with its shorthands spelled out, it is longer than {} bytes",
                                 max_expression_length));
     }
   }
-  return {text + copied, expression.where()};
+  return {text.append(rest), expression.where()};
 }
 
 }  // namespace burnish

@@ -108,8 +108,9 @@ ManifestEntry entry_in(const JsonField& field, std::span<const Site> sites) {
   if (home.device.id.backend != Backend::opencl) return entry;
   for (const JsonField& listed : field.at("signatures").items(max_recipe_items)) {
     std::vector<ParameterType>& signature = entry.signatures.emplace_back();
-    for (const JsonField& type : listed.items(max_recipe_items))
+    for (const JsonField& type : listed.items(max_recipe_items)) {
       signature.push_back(parameter_in(type));
+    }
   }
   return entry;
 }

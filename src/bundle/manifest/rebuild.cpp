@@ -37,8 +37,9 @@ Program as_opencl_source(const ManifestEntry& entry, const Draft& draft) {
         .function = draft.units[stage.binary].entries[stage.entry],
         .signature = entry.signatures[at]};
   }
-  for (Binary& binary : binaries)
+  for (Binary& binary : binaries) {
     program.binaries.push_back(std::make_shared<Binary>(std::move(binary)));
+  }
   return program;
 }
 
@@ -139,20 +140,21 @@ class Rebuilder {
     for (Site& site : target.sites) site.problem.device = target.device;
   }
 
-  const Build& awaited(const Build& build) {
+  void wait_for(const Build& build) {
     while (!build.is_ready()) workshop_->supervisor().wait();
-    return build;
   }
 
   Program compiled(const ManifestEntry& entry, const ManifestTarget& target) {
-    const Build& build = awaited(builds_.at(&entry));
+    const Build& build = builds_.at(&entry);
+    wait_for(build);
     if (const auto error = build.compile_error()) {
       throw InputError(entry.where,
                        formatted("{} does not compile: {}", entry.nominee.name(), *error));
     }
     Program program = build.program();
     if (!older_builds_.contains(&entry)) return program;
-    const Build& older = awaited(older_builds_.at(&entry));
+    const Build& older = older_builds_.at(&entry);
+    wait_for(older);
     if (const auto error = older.compile_error()) {
       note(target, formatted("{} is not offered on older GPUs: {}", entry.nominee.name(), *error));
     } else {
@@ -186,8 +188,9 @@ std::vector<std::string> rebuild_targets(Workshop& workshop, std::vector<Manifes
   for (ManifestTarget& target : targets) rebuilder.adapt(target);
   std::erase_if(targets, [](const ManifestTarget& target) { return target.entries.empty(); });
   for (const ManifestTarget& target : targets) rebuilder.start_compiling(target);
-  for (ManifestTarget& target : targets)
+  for (ManifestTarget& target : targets) {
     described.targets.push_back(rebuilder.finish(target, described));
+  }
   return rebuilder.take_notes();
 }
 

@@ -57,8 +57,9 @@ Json json_of_nominee(const Nominee& nominee, const runtime::BundledEntry& entry)
 
 // What holds only plain values stays on one line, so that a change shows as few.
 void lay_out_lines(const Json& json, const std::string& indent, std::string& text) {
-  if (!json.is_structured() ||
-      std::none_of(json.begin(), json.end(), std::mem_fn(&Json::is_structured))) {
+  bool is_flat = true;
+  for (const Json& item : json) is_flat = is_flat && !item.is_structured();
+  if (is_flat) {
     text += dump(json);
     return;
   }

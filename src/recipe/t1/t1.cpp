@@ -65,8 +65,7 @@ bool is_for_kernel_tuner(const JsonField& specification) {
 
 Scope shape_of(const Recipe& recipe) {
   Scope scope;
-  for (const auto& [name, alternatives, is_shared] : recipe.choices)
-    scope.set(name, alternatives.front());
+  for (const Choice& each : recipe.choices) scope.set(each.name, each.alternatives.front());
   return scope;
 }
 
