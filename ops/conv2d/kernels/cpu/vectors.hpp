@@ -29,7 +29,7 @@ constexpr int line_floats = line_bytes / sizeof(float);
 using Byte = unsigned char;
 using Vector = float __attribute__((vector_size(4 * lanes)));
 using Integers = int __attribute__((vector_size(4 * lanes)));
-using UnalignedVector = float __attribute__((vector_size(4 * lanes), aligned(4)));
+using UnalignedVector [[gnu::aligned(4)]] = Vector;
 
 template <class T>
 constexpr T lesser(T a, T b) {
