@@ -126,6 +126,8 @@ typedef struct burnish_request {
   size_t alignment; /* Of your buffers. Candidates that need more are excluded. 0: any will do. */
   int64_t launches; /* How many will share the time of the `once` stages. 0: very many. */
   int64_t threads;  /* The cores to use on the CPU. 0: all, up to OMP_NUM_THREADS. */
+  /* If not zero, the stage keeps what only its `once` stages use, as burnish_set_fixed needs. */
+  uint64_t will_set_fixed;
 } burnish_request;
 
 /* What a bundle offers for a request. Zero stands for a figure that does not apply. The strings
@@ -214,7 +216,8 @@ burnish_status burnish_explain(burnish_bundle* bundle, const burnish_request* re
  * nor burnish_release may be called while a CUDA graph is being captured. */
 burnish_status burnish_prepare(burnish_bundle* bundle, const burnish_request* request,
                                burnish_stage** stage, burnish_error* error);
-/* Its launches must have finished, and no graph of them may run again. Null is ignored. */
+/* On CUDA it waits for the context's work. No graph of its launches may run again. Null is
+ * ignored. */
 void burnish_release(burnish_stage* stage);
 
 burnish_status burnish_stage_pick(const burnish_stage* stage, burnish_candidate* pick,
@@ -227,6 +230,12 @@ burnish_status burnish_stage_buffer(const burnish_stage* stage, size_t index,
 /* For later launches. It must be of the same context. They share the stage's scratch memory with
  * earlier ones, so order the new queue after the old. */
 burnish_status burnish_set_queue(burnish_stage* stage, void* queue, burnish_error* error);
+
+/* Replaces those fixed buffers and runs the `once` stages again, in the order of the queue: earlier
+ * launches see the old contents. For data on the device it neither waits nor allocates; for the
+ * host's it waits until that is copied. The request must have had `will_set_fixed`. */
+burnish_status burnish_set_fixed(burnish_stage* stage, const burnish_fixed* fixed, size_t count,
+                                 burnish_error* error);
 
 /* Runs the stage on the CPU, or enqueues it. Both lists are in the recipe's order, and `buffers`
  * leaves out the fixed and the scratch ones. A buffer is an address, a CUdeviceptr or a cl_mem.
@@ -297,7 +306,7 @@ static inline burnish_status burnish_open_static(const void* data, size_t bytes,
 #define BURNISH_EACH_FUNCTION(FUNCTION)                                                         \
   FUNCTION(get_abi) FUNCTION(open_unchecked) FUNCTION(close) FUNCTION(select) FUNCTION(explain) \
   FUNCTION(prepare) FUNCTION(release) FUNCTION(stage_pick) FUNCTION(stage_signature)            \
-  FUNCTION(stage_buffer) FUNCTION(set_queue) FUNCTION(launch)
+  FUNCTION(stage_buffer) FUNCTION(set_queue) FUNCTION(launch) FUNCTION(set_fixed)
 /* clang-format on */
 
 typedef struct burnish_api {

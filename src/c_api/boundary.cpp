@@ -1,7 +1,6 @@
 #include "c_api/boundary.hpp"
 
 #include "runtime/bundle_file.hpp"
-#include "runtime/selector.hpp"
 
 namespace burnish::c_api {
 
@@ -14,8 +13,8 @@ burnish_status report_exception(burnish_error* error) noexcept {
   };
   try {
     throw;
-  } catch (const AbiMismatch& cause) {
-    return report(BURNISH_ABI_MISMATCH, cause.what());
+  } catch (const Refusal& cause) {
+    return report(cause.status, cause.what());
   } catch (const InputError& cause) {
     return report(BURNISH_INVALID_ARGUMENT, cause.what());
   } catch (const runtime::BundleError& cause) {
@@ -35,23 +34,24 @@ burnish_status report_exception(burnish_error* error) noexcept {
   }
 }
 
-std::size_t stated_size(const void* object, std::size_t known, const char* name) {
+std::size_t stated_size(const void* object, std::size_t least, const char* name) {
   constexpr std::size_t longest = 4096;  // More is a size that was never filled in.
   std::size_t size = 0;
   std::memcpy(&size, &required(static_cast<const char*>(object), name), sizeof size);
-  if (size >= known && size <= longest) return size;
-  throw AbiMismatch(formatted(
-      "the struct_size of {} is {} in this program, and {} in libburnish_rt; use BURNISH_INIT",
-      name, size, known));
+  if (size >= least && size <= longest) return size;
+  throw Refusal(
+      BURNISH_ABI_MISMATCH,
+      formatted("the struct_size of {} is {} in this program, and {} in {}; use BURNISH_INIT", name,
+                size, least, library_name));
 }
 
-void require_zero_tail(const void* object, std::size_t known, const char* name) {
-  const std::string_view bytes(static_cast<const char*>(object), stated_size(object, known, name));
+void require_zero_tail(std::string_view bytes, std::size_t known, const char* name) {
   if (bytes.find_first_not_of('\0', known) == std::string_view::npos) return;
-  throw AbiMismatch(formatted(
-      "the struct_size of {} is {} in this program, and {} in libburnish_rt, which does not know "
-      "the later fields that are set",
-      name, bytes.size(), known));
+  throw Refusal(
+      BURNISH_ABI_MISMATCH,
+      formatted("the struct_size of {} is {} in this program, and {} in {}, which does not know "
+                "the later fields that are set",
+                name, bytes.size(), known, library_name));
 }
 
 }  // namespace burnish::c_api

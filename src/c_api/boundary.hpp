@@ -5,6 +5,7 @@
 #include <burnish/runtime.h>
 
 #include <algorithm>
+#include <cstddef>
 #include <cstring>
 #include <stdexcept>
 #include <vector>
@@ -14,9 +15,15 @@
 
 namespace burnish::c_api {
 
-class AbiMismatch : public std::runtime_error {
+extern const char* const library_name;  // Each library that has this boundary defines it.
+
+// A failure that already has its status.
+class Refusal : public std::runtime_error {
  public:
-  using std::runtime_error::runtime_error;
+  Refusal(burnish_status code, const std::string& message)
+      : std::runtime_error(message), status(code) {}
+
+  burnish_status status;
 };
 
 // Writes the exception that is being handled to `error`, if that is there and long enough.
@@ -40,36 +47,52 @@ Target& required(Target* pointer, const char* name) {
   return *pointer;
 }
 
-// Of a struct that is at least `known` bytes long, which is all of it while no field has been
-// appended. Whoever appends one makes this the first version's size.
-std::size_t stated_size(const void* object, std::size_t known, const char* name);
-// A later header's fields must be zero: that is their default, and we know nothing else of them.
-void require_zero_tail(const void* object, std::size_t known, const char* name);
+// C lets an enum hold any value, and C++ does not.
+template <class Enum>
+std::uint32_t number_in(const Enum& field) {
+  std::uint32_t number = 0;
+  std::memcpy(&number, &field, sizeof number);
+  return number;
+}
 
+// A struct's size before any field was appended to it.
+template <class Struct>
+constexpr std::size_t first_size = sizeof(Struct);
+template <>
+inline constexpr std::size_t first_size<burnish_request> =
+    offsetof(burnish_request, will_set_fixed);
+
+// Of a struct that is at least `least` bytes long.
+std::size_t stated_size(const void* object, std::size_t least, const char* name);
+// A later header's fields must be zero: that is their default, and we know nothing else of them.
+void require_zero_tail(std::string_view bytes, std::size_t known, const char* name);
+
+// The fields that an earlier header lacks become zero.
 template <class Struct>
 Struct read_struct(const void* from, const char* name) {
-  require_zero_tail(from, sizeof(Struct), name);
-  Struct copy;
-  std::memcpy(&copy, from, sizeof copy);
+  const std::size_t size = stated_size(from, first_size<Struct>, name);
+  require_zero_tail({static_cast<const char*>(from), size}, sizeof(Struct), name);
+  Struct copy{};
+  std::memcpy(&copy, from, std::min(size, sizeof copy));
   return copy;
 }
 
-// The first item's size is the array's stride.
-template <class Struct, class Convert>
-auto read_array(const Struct* items, std::size_t count, const char* name, const Convert& convert) {
+// The first item's size is the array's stride. It allocates only if `converted` has no room.
+template <class Struct, class Item>
+void read_array(const Struct* items, std::size_t count, const char* name,
+                Item (*convert)(const Struct&), std::vector<Item>& converted) {
   constexpr std::size_t most = 1024;
   if (count > most) throw InputError(formatted("there may be at most {} of {}", most, name));
-  std::vector<decltype(convert(*items))> converted;
-  converted.reserve(count);
-  const std::size_t stride = count == 0 ? 0 : stated_size(items, sizeof(Struct), name);
+  converted.clear();
+  const std::size_t stride = count == 0 ? 0 : stated_size(items, first_size<Struct>, name);
   for (std::size_t at = 0; at < count; ++at) {
     const void* item = reinterpret_cast<const char*>(items) + at * stride;
-    if (stated_size(item, sizeof(Struct), name) != stride) {
-      throw AbiMismatch(formatted("every {} of an array must have the same struct_size", name));
+    if (stated_size(item, first_size<Struct>, name) != stride) {
+      throw Refusal(BURNISH_ABI_MISMATCH,
+                    formatted("every {} of an array must have the same struct_size", name));
     }
     converted.push_back(convert(read_struct<Struct>(item, name)));
   }
-  return converted;
 }
 
 // A later header's fields become zero.

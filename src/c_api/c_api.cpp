@@ -9,6 +9,8 @@ using namespace burnish;
 using namespace burnish::c_api;
 using namespace burnish::runtime;
 
+const char* const c_api::library_name = "libburnish_rt";
+
 // NOLINTBEGIN(readability-identifier-naming): the header's names.
 struct burnish_bundle {
   std::shared_ptr<OpenBundle> open;
@@ -18,6 +20,7 @@ struct burnish_stage {
   std::shared_ptr<OpenBundle> bundle;
   std::vector<const char*> scalar_names;
   PreparedStage prepared;
+  std::vector<FixedBuffer> fixed;  // Room for burnish_set_fixed, which may not allocate.
 };
 // NOLINTEND(readability-identifier-naming)
 
@@ -25,8 +28,7 @@ namespace {
 
 Backend backend_in(const burnish_request& request) {
   constexpr std::array backends{Backend::cpu, Backend::cuda, Backend::opencl};
-  std::uint32_t number = 0;  // C lets an enum hold any value, and C++ does not.
-  std::memcpy(&number, &request.backend, sizeof number);
+  const std::uint32_t number = number_in(request.backend);
   if (number >= backends.size()) throw InputError(formatted("there is no backend {}", number));
   return backends.at(number);
 }
@@ -58,8 +60,10 @@ struct Inquiry {
         .device = {.backend = backend_in(request), .index = request.device},
         .attachment = attachment,
         .threads = request.threads};
-    const std::vector<Setting> settings =
-        read_array(request.dimensions, request.dimension_count, "burnish_dimension", setting_of);
+    std::vector<Setting> settings;
+    settings.reserve(recipe.choices.size() + recipe.dimensions.size());
+    read_array(request.dimensions, request.dimension_count, "burnish_dimension", setting_of,
+               settings);
     selector = &open.selector_for(recipe, whereabouts, settings, query);
   }
 
@@ -154,20 +158,26 @@ burnish_status burnish_prepare(burnish_bundle* bundle, const burnish_request* re
   return guarded(error, [&] {
     required(stage, "stage") = nullptr;
     const Inquiry inquiry(bundle, request);
-    const std::vector<FixedBuffer> fixed = read_array(
-        inquiry.request.fixed, inquiry.request.fixed_count, "burnish_fixed", fixed_buffer_of);
+    std::vector<FixedBuffer> fixed;
+    read_array(inquiry.request.fixed, inquiry.request.fixed_count, "burnish_fixed", fixed_buffer_of,
+               fixed);
+    const Fixity fixity = inquiry.request.will_set_fixed != 0 ? Fixity::replaceable : Fixity::final;
     std::vector<const char*> names;
     for (const NamedDefault& scalar : inquiry.selector->recipe().scalars) {
       names.push_back(scalar.name.c_str());
     }
-    *stage = new burnish_stage{
-        .bundle = bundle->open,
-        .scalar_names = std::move(names),
-        .prepared = PreparedStage(*inquiry.selector, inquiry.query, inquiry.attachment, fixed)};
+    *stage = new burnish_stage{.bundle = bundle->open,
+                               .scalar_names = std::move(names),
+                               .prepared = PreparedStage(*inquiry.selector, inquiry.query,
+                                                         inquiry.attachment, fixed, fixity),
+                               .fixed = std::move(fixed)};
   });
 }
 
-void burnish_release(burnish_stage* stage) { delete stage; }
+void burnish_release(burnish_stage* stage) {
+  if (stage != nullptr) stage->prepared.wait_for_launches();
+  delete stage;
+}
 
 burnish_status burnish_stage_pick(const burnish_stage* stage, burnish_candidate* pick,
                                   burnish_error* error) {
@@ -211,6 +221,14 @@ burnish_status burnish_stage_buffer(const burnish_stage* stage, size_t index,
 
 burnish_status burnish_set_queue(burnish_stage* stage, void* queue, burnish_error* error) {
   return guarded(error, [&] { required(stage, "stage").prepared.use_queue(queue); });
+}
+
+burnish_status burnish_set_fixed(burnish_stage* stage, const burnish_fixed* fixed, size_t count,
+                                 burnish_error* error) {
+  return guarded(error, [&] {
+    read_array(fixed, count, "burnish_fixed", fixed_buffer_of, required(stage, "stage").fixed);
+    stage->prepared.set_fixed(stage->fixed);
+  });
 }
 
 burnish_status burnish_launch(burnish_stage* stage, void* const* buffers, size_t buffer_count,

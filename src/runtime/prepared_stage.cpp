@@ -17,6 +17,15 @@ bool is_owned(const PlannedBuffer& buffer) {
   return buffer.access == Access::scratch || buffer.is_fixed;
 }
 
+[[noreturn, gnu::cold]] void refuse_fixed_name(std::string_view name,
+                                               std::span<const BufferSpec> specs) {
+  std::vector<std::string> known;
+  for (const BufferSpec& spec : specs) {
+    if (spec.fixed) known.push_back(spec.name);
+  }
+  throw InputError(unknown_name("fixed buffer", name, known));
+}
+
 }  // namespace
 
 Scope scope_of(const Selector& selector, const Shape& shape) {
@@ -30,7 +39,8 @@ Scope scope_of(const Selector& selector, const Shape& shape) {
 
 [[gnu::cold]] PreparedStage::PreparedStage(const Selector& selector, const Query& query,
                                            Attachment attachment,
-                                           std::span<const FixedBuffer> fixed) {
+                                           std::span<const FixedBuffer> fixed, Fixity fixity)
+    : fixity_(fixity) {
   const std::vector<Rating> ranking = selector.rank(query);
   selector.require_usable(ranking, query);
   const Scope shape = scope_of(selector, query.shape);
@@ -52,10 +62,11 @@ Scope scope_of(const Selector& selector, const Shape& shape) {
       is_entry_at_fault = false;
       scalars_.emplace(selector.recipe(), rating.offer->entry->program, shape, origins, *executor_);
       connect_ports();
+      check_fixed(fixed);
+      require_all_fixed(fixed);
       take_fixed(fixed);
-      executor_->prepare();
       device_->wait();
-      free_packed_inputs();
+      if (fixity == Fixity::final) free_packed_inputs();
       return;
     } catch (...) {
       unload();  // While the context is ours.
@@ -72,6 +83,14 @@ PreparedStage::~PreparedStage() {
     unload();
   } catch (const DeviceError&) {  // NOLINT(bugprone-empty-catch): the context has gone, with all it
                                   // held.
+  }
+}
+
+void PreparedStage::wait_for_launches() noexcept {
+  try {
+    const Visit visit(*device_);
+    device_->wait_for_former_queue();
+  } catch (const DeviceError&) {  // NOLINT(bugprone-empty-catch): then nothing of it still runs.
   }
 }
 
@@ -148,40 +167,56 @@ void PreparedStage::unload() {
   }
 }
 
-[[gnu::cold]] void PreparedStage::take_fixed(std::span<const FixedBuffer> fixed) {
-  std::vector<std::string> known;
-  for (const BufferSpec& spec : pick_.offer->entry->program.buffers) {
-    if (spec.fixed) known.push_back(spec.name);
-  }
+[[gnu::cold]] void PreparedStage::check_fixed(std::span<const FixedBuffer> fixed) const {
+  const std::vector<BufferSpec>& specs = pick_.offer->entry->program.buffers;
   for (const FixedBuffer& given : fixed) {
-    if (std::ranges::count(known, given.name) == 0) {
-      throw InputError(unknown_name("fixed buffer", given.name, known));
-    }
+    const auto spec = std::ranges::find(specs, given.name, &BufferSpec::name);
+    if (spec == specs.end() || !spec->fixed) refuse_fixed_name(given.name, specs);
     if (std::ranges::count(fixed, given.name, &FixedBuffer::name) > 1) {
       throw InputError(formatted("fixed buffer '{}' is given twice", given.name));
     }
+    const auto buffer = std::ranges::find(plan_.buffers, given.name, &PlannedBuffer::name);
+    if (buffer == plan_.buffers.end()) continue;
+    if (given.data == nullptr) throw InputError(formatted("fixed buffer '{}' is null", given.name));
+    const auto handle = reinterpret_cast<std::uintptr_t>(given.data);
+    const std::size_t bytes =
+        given.is_on_device ? device_->locate(handle, given.bytes).bytes : given.bytes;
+    if (bytes < buffer->bytes()) {
+      throw InputError(formatted("fixed buffer '{}' has {} bytes, and this shape needs {}",
+                                 given.name, bytes, buffer->bytes()));
+    }
   }
-  for (std::size_t at = 0; at < plan_.buffers.size(); ++at) {
-    const PlannedBuffer& buffer = plan_.buffers[at];
-    if (!buffer.is_fixed) continue;
-    const auto given = std::ranges::find(fixed, buffer.name, &FixedBuffer::name);
-    if (given == fixed.end() || given->data == nullptr) {
+}
+
+[[gnu::cold]] void PreparedStage::require_all_fixed(std::span<const FixedBuffer> fixed) const {
+  for (const PlannedBuffer& buffer : plan_.buffers) {
+    if (buffer.is_fixed && std::ranges::count(fixed, buffer.name, &FixedBuffer::name) == 0) {
       throw InputError(formatted("the request lacks fixed buffer '{}'", buffer.name));
     }
-    Memory theirs;
-    theirs.handle = reinterpret_cast<std::uintptr_t>(given->data);
-    const std::size_t bytes =
-        given->is_on_device ? device_->locate(theirs.handle, given->bytes).bytes : given->bytes;
-    if (bytes < buffer.bytes()) {
-      throw InputError(formatted("fixed buffer '{}' has {} bytes, and this shape needs {}",
-                                 buffer.name, bytes, buffer.bytes()));
-    }
-    if (given->is_on_device) {
-      device_->copy(spans_[at], {.memory = &theirs, .bytes = buffer.bytes()});
+  }
+}
+
+[[gnu::cold]] void PreparedStage::take_fixed(std::span<const FixedBuffer> fixed) {
+  for (const FixedBuffer& given : fixed) {
+    const auto buffer = std::ranges::find(plan_.buffers, given.name, &PlannedBuffer::name);
+    if (buffer == plan_.buffers.end()) continue;
+    const Span ours = spans_[buffer - plan_.buffers.begin()];
+    if (given.is_on_device) {
+      Memory theirs;
+      theirs.handle = reinterpret_cast<std::uintptr_t>(given.data);
+      device_->copy(ours, {.memory = &theirs, .bytes = ours.bytes});
     } else {
-      device_->copy_in(spans_[at], static_cast<const std::byte*>(given->data));
+      device_->copy_in(ours, static_cast<const std::byte*>(given.data));
     }
   }
+  executor_->prepare();
+}
+
+void PreparedStage::set_fixed(std::span<const FixedBuffer> fixed) {
+  if (fixity_ == Fixity::final) throw InputError("the stage was prepared without will_set_fixed");
+  check_fixed(fixed);
+  const Visit visit(*device_);
+  take_fixed(fixed);
 }
 
 // What only the `once` stages use, such as weights before they are packed.

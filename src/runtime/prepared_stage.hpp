@@ -14,6 +14,9 @@ struct FixedBuffer {
   bool is_on_device = false;
 };
 
+// Whether a stage keeps the memory that it needs to run its `once` stages again.
+enum class Fixity : std::uint8_t { final, replaceable };
+
 // A buffer that each launch is given.
 struct Port {
   const BufferSpec* spec = nullptr;
@@ -32,7 +35,7 @@ class PreparedStage : public Pinned {
  public:
   // Borrows the selector. Takes the best entry that the device can launch.
   PreparedStage(const Selector& selector, const Query& query, Attachment attachment,
-                std::span<const FixedBuffer> fixed);
+                std::span<const FixedBuffer> fixed, Fixity fixity = Fixity::final);
   ~PreparedStage() override;
 
   const Rating& pick() const { return pick_; }
@@ -42,18 +45,24 @@ class PreparedStage : public Pinned {
   const Plan& plan() const { return plan_; }
   Device& device() const { return *device_; }
   void use_queue(void* queue) { device_->use_queue(queue); }
+  // Any of them. If one is refused, none is replaced.
+  void set_fixed(std::span<const FixedBuffer> fixed);
   void launch(std::span<void* const> buffers, std::span<const double> scalars);
+  void wait_for_launches() noexcept;  // On whichever queues they went to.
 
  private:
   std::vector<ArgumentOrigin> load(const Scope& shape);
   std::unique_ptr<Module> load_module(const Code& code, const Binary& binary);
   void allocate();
+  void check_fixed(std::span<const FixedBuffer> fixed) const;
+  void require_all_fixed(std::span<const FixedBuffer> fixed) const;
   void take_fixed(std::span<const FixedBuffer> fixed);
   void connect_ports();
   void free_packed_inputs();
   void unload();
   [[noreturn]] static void refuse(const Port& port, std::uint64_t handle);
 
+  Fixity fixity_;
   std::unique_ptr<Device> device_;
   Rating pick_;
   Plan plan_;

@@ -42,6 +42,7 @@ Request = sized(
     alignment=Size,
     launches=c.c_int64,
     threads=c.c_int64,
+    will_set_fixed=c.c_uint64,
 )
 Candidate = sized(
     **dict.fromkeys(["name", "device", "reason", "exclusion"], Text),
@@ -199,6 +200,11 @@ class Stage:
 
     def buffer(self, index):
         return filled_by("stage_buffer", Buffer, self.handle, Size(index))
+
+    def set_fixed(self, name, array, is_on_device=False):
+        data = self.host.upload(array) if is_on_device else array.ctypes.data
+        fixed = Fixed(name=name.encode(), data=data, bytes=array.nbytes, is_on_device=is_on_device)
+        call("set_fixed", self.handle, c.byref(fixed), Size(1))
 
     def launch(self, handles, scalars=()):
         buffers = ((Pointer * len(handles))(*handles), Size(len(handles)))

@@ -73,7 +73,7 @@ def test_the_handshake_passes_linked_or_loaded(tmp_path):
         ("abi.abi_version = 2", "abi_version", 1, 2),
         ("abi.reserved = 7", "reserved", 0, 7),
         ("abi.struct_size = 12", "sizeof(burnish_abi)", 60, 12),
-        ("abi.sizeof_request = 96", "sizeof(burnish_request)", 104, 96),
+        ("abi.sizeof_request = 96", "sizeof(burnish_request)", 112, 96),
         ("abi.sizeof_match = 8", "sizeof(burnish_match)", 4, 8),
     ],
 )
