@@ -55,6 +55,10 @@ class BundleOptions(Limits, total=False):
     calibrate: int | None
     remeasure: bool
     unverified: bool
+    parameters: Values | None
+    manifest: FilePath | None
+    from_manifests: FilePath | Iterable[FilePath] | None
+    oldest_gpu: str | None
 
 
 class Stored(TypedDict, total=False):
@@ -120,7 +124,7 @@ def bundle(
     """Packs the winners that the store has for those recipes into a file, which Bundle opens.
 
     Options: store, devices, kernels, dimensions, merge, max_entries, calibrate, remeasure,
-    unverified, and the limits of `tune`.
+    unverified, parameters, manifest, from_manifests, oldest_gpu, and the limits of `tune`.
     """
     listed = recipes if isinstance(recipes, list | tuple) else [recipes]
     loaded = [as_recipe(recipe) for recipe in listed]

@@ -112,7 +112,8 @@ def struct_bytes(value: Any) -> bytes:
 def plain_option(name: str, value: Any) -> Any:
     if name == "device" and value is not None:
         return str(value)  # Perhaps a torch.device.
-    if name in ("devices", "kernels", "mutants", "merge") and isinstance(value, str | os.PathLike):
+    is_list = name in ("devices", "kernels", "mutants", "merge", "from_manifests")
+    if is_list and isinstance(value, str | os.PathLike):
         value = [value]
     try:
         return plain(value)

@@ -68,6 +68,10 @@ nb::tuple run_bundle(const std::vector<Recipe>& recipes, const Path& file,
   given.read("calibrate", options.calibrate);
   given.read("remeasure", options.remeasure);
   given.read("unverified", options.unverified);
+  given.read("parameters", options.parameters);
+  given.read("manifest", options.manifest);
+  given.read("from_manifests", options.from_manifests);
+  given.read("oldest_gpu", options.oldest_gpu);
   return summary_and_json(without_gil([&] { return bundle(recipes, file, options); }));
 }
 
