@@ -24,6 +24,7 @@ add_compile_options(-ffunction-sections -fdata-sections)
 include(cmake/dependencies.cmake)
 include(cmake/layers.cmake)
 add_subdirectory(src)
+add_subdirectory(ops)
 
 if(BURNISH_BUILD_PYTHON)
   add_subdirectory(python)

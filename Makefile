@@ -1,4 +1,4 @@
-# make        builds build/bin/burnish, and libburnish and libburnish_rt in build/lib
+# make        builds build/bin/burnish, and libburnish, libburnish_rt and libburnish_ops in build/lib
 # make demo   tunes the convolution example on the best device here, and bundles the winner
 # make test   runs the tests; those that need a GPU skip if there is none
 # Each installs the Debian or Ubuntu packages that it lacks.
@@ -15,7 +15,7 @@ PREFIX ?= /usr/local
 all:
 	@scripts/install-packages build
 	@test -f build/build.ninja || cmake --preset release
-	@cmake --build --preset release --target burnish burnish_rt burnish_library
+	@cmake --build --preset release --target burnish burnish_rt burnish_library burnish_ops
 
 demo: all
 	build/bin/burnish tune examples/convolution/convolution.toml --trials 100 --store build/demo.db

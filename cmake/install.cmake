@@ -51,7 +51,9 @@ install(EXPORT burnish-targets NAMESPACE burnish:: DESTINATION ${installed})
 install(FILES ${built}/burnish-config.cmake ${built}/burnish-config-version.cmake
               ${built}/embed.cmake DESTINATION ${installed})
 
+# Any further arguments are the packages that it requires.
 function(burnish_install_pkg_config name library description)
+  list(JOIN ARGN ", " requires)
   set(folder ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig)
   file(RELATIVE_PATH to_bin ${folder} ${CMAKE_INSTALL_FULL_BINDIR})
   file(RELATIVE_PATH to_include ${folder} ${CMAKE_INSTALL_FULL_INCLUDEDIR})

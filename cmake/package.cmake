@@ -9,8 +9,8 @@ set(CPACK_PACKAGE_DESCRIPTION
 "Burnish tunes CUDA, OpenCL and C++ kernels, checks every candidate against a
 reference, and bundles the winners for an application to run.
 
-This package holds the command, the C++ library, the C runtime, their headers,
-the manual and the examples.")
+This package holds the command, the C++ library, the C runtime, the built-in
+operators, their headers, the manual and the examples.")
 set(CPACK_STRIP_FILES ON)
 set(CPACK_PRE_BUILD_SCRIPTS ${CMAKE_CURRENT_LIST_DIR}/open_permissions.cmake)
 set(CPACK_SOURCE_IGNORE_FILES "/\\.git(/|$)" "^${PROJECT_BINARY_DIR}/")

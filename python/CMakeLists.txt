@@ -8,7 +8,7 @@ find_package(nanobind 3.1 CONFIG REQUIRED)
 file(GLOB sources CONFIGURE_DEPENDS src/*.cpp)
 nanobind_add_module(burnish_python NB_STATIC NB_SUPPRESS_WARNINGS PROTECT_STACK NOMINSIZE
   NB_DOMAIN burnish ${sources})
-target_link_libraries(burnish_python PRIVATE burnish::burnish)
+target_link_libraries(burnish_python PRIVATE burnish::burnish burnish::ops)
 add_dependencies(burnish_python burnish)
 
 set(package ${CMAKE_CURRENT_BINARY_DIR}/burnish)
@@ -34,8 +34,10 @@ endforeach()
 set(wheel COMPONENT wheel EXCLUDE_FROM_ALL)
 install(TARGETS burnish_python LIBRARY DESTINATION burnish ${wheel})
 install(TARGETS burnish RUNTIME DESTINATION burnish/bin ${wheel})
-install(PROGRAMS $<TARGET_FILE:burnish_library> DESTINATION burnish/lib
-  RENAME $<TARGET_SONAME_FILE_NAME:burnish_library> ${wheel})
+foreach(library IN ITEMS burnish_library burnish_rt burnish_ops)
+  install(PROGRAMS $<TARGET_FILE:${library}> DESTINATION burnish/lib
+    RENAME $<TARGET_SONAME_FILE_NAME:${library}> ${wheel})
+endforeach()
 install(FILES ${PROJECT_BINARY_DIR}/THIRD_PARTY.txt DESTINATION burnish ${wheel})
 file(GLOB nanobind_license ${nanobind_ROOT}/../../nanobind-*.dist-info/licenses/LICENSE*)
 install(FILES ${nanobind_license} DESTINATION burnish/nanobind_license ${wheel})

@@ -1,6 +1,6 @@
 """Finds the fastest correct version of a compute kernel, and runs it on your arrays."""
 
-from . import _core
+from . import _core, ops
 from ._bundles import Bundle
 from ._callbacks import Launch, Search
 from ._core import Stage
@@ -33,6 +33,7 @@ __all__ = [
     "bundle",
     "devices",
     "export",
+    "ops",
     "probe",
     "report",
     "tune",

@@ -1,11 +1,16 @@
 """Bundles in use."""
 
+import functools
+import os
 from typing import Any, TypedDict, Unpack
 
 from . import _core
 from ._arrays import readable
 from ._core import Stage
+from ._errors import InputError
 from ._values import FilePath, Values, plain_option, plain_options
+
+OPERATORS = {"conv2d"}  # The ids of their recipes.
 
 
 class Request(TypedDict, total=False):
@@ -26,6 +31,9 @@ class Bundle:
 
     def __init__(self, file: FilePath) -> None:
         self._core = _core.Bundle(file)
+        # They run on another library, which must read the file before it can change.
+        serves_operators = not OPERATORS.isdisjoint(self.recipes)
+        self._for_operators = _core.OperatorBundle(file) if serves_operators else None
 
     @property
     def recipes(self) -> list[str]:
@@ -51,3 +59,20 @@ class Bundle:
 
     def __repr__(self) -> str:
         return f"<burnish.Bundle {', '.join(self.recipes)}>"
+
+
+@functools.lru_cache(maxsize=8)
+def bundle_at(file: str, version: tuple[int, ...]) -> Bundle:
+    return Bundle(file)
+
+
+def operator_bundle(bundle: Bundle | FilePath) -> _core.OperatorBundle | None:
+    """A file is read again when it has changed."""
+    if not isinstance(bundle, Bundle):
+        file = os.fspath(bundle)
+        try:
+            status = os.stat(file)
+        except OSError as error:
+            raise InputError(f"{file}: {error.strerror}") from None
+        bundle = bundle_at(file, (status.st_dev, status.st_ino, status.st_ctime_ns))
+    return bundle._for_operators

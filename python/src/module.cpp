@@ -11,4 +11,6 @@ NB_MODULE(_core, module) {  // NOLINT: the macro's own names and parameters.
   bind_jobs(module);
   bind_stage(module);
   bind_online(module);
+  bind_operators(module);
+  bind_conv2d(module);
 }

@@ -1,5 +1,6 @@
 /* Version 1 of the ABI on a 64-bit machine. A change here breaks programs that are already built:
  * only append. */
+#include <burnish/ops.h>
 #include <burnish/runtime.h>
 
 #define SIZE(type, bytes) _Static_assert(sizeof(burnish_##type) == (bytes), #type);
@@ -44,6 +45,19 @@ SIZE(signature, 40) AT(signature, struct_size, 0) AT(signature, buffer_count, 8)
   AT(signature, scalar_count, 16) AT(signature, scalar_names, 24) AT(signature, owned_bytes, 32)
 SIZE(buffer, 40) AT(buffer, struct_size, 0) AT(buffer, name, 8) AT(buffer, type, 16)
   AT(buffer, bytes, 24) AT(buffer, alignment, 32) AT(buffer, access, 36)
+
+SIZE(type, 4) IS(F32, 0) IS(U8, 1)
+SIZE(border, 4) IS(BORDER_VALID, 0) IS(BORDER_CONSTANT, 1) IS(BORDER_REPLICATE, 2)
+  IS(BORDER_REFLECT, 3) IS(BORDER_REFLECT101, 4) IS(BORDER_WRAP, 5)
+#define CONV2D(field, offset) AT(conv2d_request, field, offset)
+SIZE(conv2d_request, 200) CONV2D(struct_size, 0) CONV2D(width, 8) CONV2D(height, 16)
+  CONV2D(rank, 24) CONV2D(channels, 32) CONV2D(batch, 40) CONV2D(image_pitch, 48)
+  CONV2D(image_channel_stride, 56) CONV2D(image_batch_stride, 64) CONV2D(out_pitch, 72)
+  CONV2D(out_channel_stride, 80) CONV2D(out_batch_stride, 88) CONV2D(image_type, 96)
+  CONV2D(out_type, 100) CONV2D(filter_width, 104) CONV2D(filter_height, 112) CONV2D(weights, 120)
+  CONV2D(weights_are_on_device, 128) CONV2D(flip, 132) CONV2D(fill, 136) CONV2D(border, 144)
+  CONV2D(backend, 148) CONV2D(device, 152) CONV2D(threads, 156) CONV2D(context, 160)
+  CONV2D(queue, 168) CONV2D(pin, 176) CONV2D(launches, 184) CONV2D(bundle, 192)
     /* clang-format on */
 
     int main(void) {

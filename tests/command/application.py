@@ -6,6 +6,7 @@ import struct
 from pathlib import Path
 
 import numpy as np
+import pytest
 from project import BURNISH
 
 LIBRARY = Path(BURNISH).parent.parent / "lib/libburnish_rt.so.1"
@@ -67,11 +68,26 @@ def library():
     return c.CDLL(LIBRARY)
 
 
-def call(name, *arguments):
+def call(name, *arguments, within=None):
     error = Error()
-    if status := getattr(library(), f"burnish_{name}")(*arguments, c.byref(error)):
+    if status := getattr(within or library(), f"burnish_{name}")(*arguments, c.byref(error)):
         assert status == error.status
         raise RefusedError(status, error.message.decode(errors="replace"))
+
+
+def refusal(status, action, *arguments, **options):
+    with pytest.raises(RefusedError) as caught:
+        action(*arguments, **options)
+    assert caught.value.status == status, caught.value
+    return str(caught.value)
+
+
+def visited_by(explain):
+    """Each candidate's name, and why it is excluded."""
+    seen = []
+    kind = c.CFUNCTYPE(None, c.POINTER(Candidate), Pointer)
+    explain(kind(lambda each, _: seen.append((each.contents.name, each.contents.exclusion))))
+    return seen
 
 
 def filled_by(name, kind, *arguments):
@@ -102,6 +118,9 @@ class Cpu:
     def __init__(self):
         self.arrays = []
 
+    def make_queue(self):
+        return None
+
     def upload(self, array, offset=0):
         """To `offset` bytes past a multiple of 256."""
         room = np.empty(array.nbytes + 512, np.uint8)
@@ -119,11 +138,16 @@ class Cuda:
 
     def __init__(self):
         self.driver = c.CDLL("libcuda.so.1")
-        context, self.queue = Pointer(), Pointer()
+        context = Pointer()
         self.do("cuInit", 0)
         self.do("cuDevicePrimaryCtxRetain", c.byref(context), 0)
         self.do("cuCtxSetCurrent", context)
-        self.do("cuStreamCreate", c.byref(self.queue), 1)
+        self.queue = self.make_queue()
+
+    def make_queue(self):
+        queue = Pointer()
+        self.do("cuStreamCreate", c.byref(queue), 1)
+        return queue
 
     def do(self, name, *arguments):
         assert getattr(self.driver, name)(*arguments) == 0, name
@@ -156,7 +180,11 @@ class OpenCl:
             for platform in platforms[: count.value]
         )
         self.context = self.make("clCreateContext", None, 1, c.byref(device), None, None)
-        self.queue = self.make("clCreateCommandQueue", self.context, device, c.c_uint64(0))
+        self.device = device
+        self.queue = self.make_queue()
+
+    def make_queue(self):
+        return self.make("clCreateCommandQueue", self.context, self.device, c.c_uint64(0))
 
     def make(self, name, *arguments):
         function = getattr(self.driver, name)
@@ -256,13 +284,8 @@ class Bundle:
         return filled_by("select", Candidate, self.handle, c.byref(self.request(shape, **fields)))
 
     def explain(self, shape, **fields):
-        """Each candidate's name, and why it is excluded."""
-        seen = []
-        visitor = c.CFUNCTYPE(None, c.POINTER(Candidate), Pointer)(
-            lambda each, _: seen.append((each.contents.name, each.contents.exclusion))
-        )
-        call("explain", self.handle, c.byref(self.request(shape, **fields)), visitor, None)
-        return seen
+        request = c.byref(self.request(shape, **fields))
+        return visited_by(lambda visitor: call("explain", self.handle, request, visitor, None))
 
     def prepare(self, shape, **fields):
         request = self.request(shape, **fields)

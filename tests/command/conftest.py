@@ -3,7 +3,10 @@ import json
 import os
 import subprocess
 
+import numpy as np
+import operators
 import pytest
+from application import host_for
 from project import BURNISH, Device, Project
 
 # Tests on a GPU have "gpu" in their id, and tests on the CPU do not.
@@ -29,6 +32,17 @@ def find_device(target):
 @pytest.fixture(scope="session", params=TARGETS)
 def device(request):
     return find_device(request.param)
+
+
+@pytest.fixture(scope="session")
+def conv2d_device(device):
+    """One that the built-in bundle serves."""
+    taps = np.ones((3, 3), np.float32)
+    offered = operators.candidates(operators.request_for(host_for(device), (64, 64), taps))
+    if all(exclusion for _, exclusion in offered):
+        is_required = os.environ.get("BURNISH_REQUIRE_GPU") if device.is_gpu else device.id == "cpu"
+        (pytest.fail if is_required else pytest.skip)(f"the built-in conv2d has no {device.id}")
+    return device
 
 
 @pytest.fixture

@@ -4,6 +4,7 @@ import re
 import shutil
 import subprocess
 
+import operators
 import pytest
 from application import LIBRARY
 from project import ROOT
@@ -44,17 +45,28 @@ def test_the_header_is_also_cpp():
         )
 
 
-def test_it_exports_just_the_header_and_needs_just_the_runtimes():
-    exported = set(output_of("nm", "--dynamic", "--defined-only", "-j", LIBRARY).split())
-    header = (ROOT / "include/burnish/runtime.h").read_text()
-    assert exported == {f"burnish_{name}" for name in re.findall(r" FUNCTION\((\w+)\)", header)}
-    needed = re.findall(r"\(NEEDED\).*\[(.*?)\.so", output_of("readelf", "--dynamic", LIBRARY))
-    assert {name for name in needed if not name.startswith("ld-")} <= {
-        "libc",
-        "libm",
-        "libstdc++",
-        "libgcc_s",
-    }
+@pytest.mark.parametrize(
+    ("library", "header", "function", "beneath"),
+    [
+        (LIBRARY, "runtime.h", r" FUNCTION\((\w+)\)", set()),
+        (operators.LIBRARY, "ops.h", r"\n\w+ burnish_(\w+)\(", {"libburnish_rt"}),
+    ],
+    ids=["rt", "ops"],
+)
+def test_it_exports_just_the_header_and_needs_just_the_runtimes(library, header, function, beneath):
+    exported = set(output_of("nm", "--dynamic", "--defined-only", "-j", library).split())
+    declared = re.findall(function, (ROOT / "include/burnish" / header).read_text())
+    assert exported == {f"burnish_{name}" for name in declared}
+    needed = re.findall(r"\(NEEDED\).*\[(.*?)\.so", output_of("readelf", "--dynamic", library))
+    runtimes = {"libc", "libm", "libstdc++", "libgcc_s"}
+    assert {name for name in needed if not name.startswith("ld-")} - runtimes == beneath
+
+
+def test_the_example_of_an_operator(tmp_path):
+    source, program = ROOT / "examples/operators/sharpen.c", tmp_path / "sharpen"
+    linking = [operators.LIBRARY, f"-Wl,-rpath,{LIBRARY.parent}"]
+    output_of("cc", "-std=c99", *STRICT, source, *linking, "-o", program)
+    assert output_of("env", "-i", program) == "100 100 0 255 200 200\n"
 
 
 def test_it_is_small(tmp_path):

@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 import application as app
 import numpy as np
 import pytest
-from application import Bundle, RefusedError, patch
+from application import Bundle, patch, refusal
 from project import BUFFERS, CPU, DOUBLE, ROOT, SIGNATURE, Project
 
 SCALED = {
@@ -24,13 +24,6 @@ SCALED = {
 
 def ramp(n):
     return np.arange(n, dtype=np.float32)
-
-
-def refusal(status, action, *arguments, **options):
-    with pytest.raises(RefusedError) as caught:
-        action(*arguments, **options)
-    assert caught.value.status == status, caught.value
-    return str(caught.value)
 
 
 def doubles(bundle, n, **fields):
@@ -96,6 +89,49 @@ def test_the_matrix_product_owns_its_weights(with_cpp_features):
     del bundle  # Its stages go on working.
     for stage, a, product in stages:
         assert (stage.run(a, np.empty_like(product), scalars=[2]) == 2 * product).all()
+
+
+@pytest.mark.parametrize("through", ["a once stage", "a symbol", "nothing"])
+def test_fixed_buffers_can_be_replaced(anywhere, through):
+    if through == "a symbol" and anywhere.device.extension != "cu":
+        return  # Only CUDA has them.
+    stages = """[[kernel.k.stage]]
+once = true
+entry = "pack"
+arguments = ["packed", "w"]
+[[kernel.k.stage]]
+arguments = ["out", "x", "n", "packed"]"""
+    anywhere.create(
+        "out[i] = table[0] * x[i];" if through == "a symbol" else "out[i] = w[0] * x[i];",
+        reference="out[i] = w[0] * x[i];",
+        before="__constant__ float table[2];"
+        if through == "a symbol"
+        else "KERNEL pack(GLOBAL float* to, GLOBAL float* w) { EACH(i, 2) to[i] = w[i]; }",
+        signature=f"{SIGNATURE}, GLOBAL float* w",
+        arguments='["out", "x", "n", "w"]',
+        buffers=f'{BUFFERS}\nw = {{ type = "f32", shape = [2], fixed = true }}\n'
+        + 'packed = { type = "f32", shape = [2], access = "scratch" }'
+        * (through == "a once stage"),
+        kernel={"a once stage": stages, "a symbol": 'symbols = { table = "w" }'}.get(through, ""),
+        size=500,
+    )
+    bundle, w = Bundle(anywhere.ship(), anywhere.device), np.ones(2, np.float32)
+    stage = bundle.prepare({"n": 9}, fixed={"w": w}, will_set_fixed=1)
+    x, outs = bundle.host.upload(ramp(9)), [bundle.host.upload(ramp(9)) for _ in range(4)]
+    for factor, out in enumerate(outs):
+        w[:] = factor
+        stage.set_fixed("w", w, is_on_device=factor % 2)
+        w[:] = np.nan
+        stage.launch([x, out])
+    for factor, out in enumerate(outs):
+        assert (bundle.host.download(out, ramp(9)) == factor * ramp(9)).all()
+
+    assert "this shape needs 8" in refusal(app.INVALID_ARGUMENT, stage.set_fixed, "w", w[:1])
+    assert "unknown fixed buffer 'x'" in refusal(app.INVALID_ARGUMENT, stage.set_fixed, "x", w)
+    assert (stage.run(ramp(9), ramp(9)) == 3 * ramp(9)).all()
+    # A program from before that field has a shorter request.
+    older = bundle.prepare({"n": 9}, fixed={"w": w}, will_set_fixed=1, struct_size=104)
+    assert "without will_set_fixed" in refusal(app.INVALID_ARGUMENT, older.set_fixed, "w", w)
 
 
 def test_choices_optional_buffers_and_a_clock(anywhere):

@@ -11,6 +11,7 @@ from outsider import BUILD, ROOT, VERSION, Outsider
 
 CONSUMER = Path(__file__).parent / "consumer"
 CONVOLUTION = "share/burnish/examples/convolution/convolution.toml"
+SHARPENED = "100 100 0 255 200 200\n"
 BLURRED = "The last pixel is 335.0\n"
 
 
@@ -96,9 +97,10 @@ def test_the_command_has_its_templates(outsider, prefix):
 
 def test_nothing_leads_back_to_the_checkout(outsider, prefix, libraries):
     binaries = [prefix / "bin/burnish", *libraries.glob("libburnish*.so.*")]
-    assert [outsider.library_search_paths(binary) for binary in binaries] == [[], [], []]
+    searched = sorted(outsider.library_search_paths(binary) for binary in binaries)
+    assert searched == [[], [], [], ["$ORIGIN"]]
     descriptions = [*libraries.glob("cmake/burnish/*"), *libraries.glob("pkgconfig/burnish*")]
-    assert len(descriptions) == 7
+    assert len(descriptions) == 8
     assert [file for file in descriptions if str(ROOT) in file.read_text()] == []
 
 
@@ -119,6 +121,17 @@ def test_c_through_pkg_config(outsider, prefix, libraries, bundle):
     outsider.run("cc", "-I.", source, *pkg_config_flags(outsider, libraries, "burnish-rt"))
     assert loaded_library(outsider, "a.out") == libraries / "libburnish_rt.so.1"
     assert outsider.run("./a.out", "333", "17").endswith(BLURRED)
+
+
+def test_an_operator_through_find_package(outsider, prefix):
+    build_with_cmake(outsider, prefix, prefix / "share/burnish/examples/operators")
+    assert outsider.run("b/sharpen") == SHARPENED
+
+
+def test_an_operator_through_pkg_config(outsider, prefix, libraries):
+    source = prefix / "share/burnish/examples/operators/sharpen.c"
+    outsider.run("cc", source, *pkg_config_flags(outsider, libraries, "burnish-ops"))
+    assert outsider.run("./a.out") == SHARPENED
 
 
 def check_the_cpp_consumer(outsider, prefix, libraries, program):
@@ -171,4 +184,4 @@ def test_the_deb_is_stripped_and_says_what_it_needs(outsider, deb):
     assert outsider.run("dpkg-deb", "--field", deb, "Recommends") == "g++\n"
     binaries = [root / "usr/bin/burnish", *root.rglob("libburnish*.so.*")]
     sections = [outsider.run("readelf", "--sections", binary) for binary in binaries]
-    assert [".symtab" in listing for listing in sections] == [False] * 3
+    assert [".symtab" in listing for listing in sections] == [False] * 4

@@ -84,6 +84,12 @@ def test_the_module_works_after_a_move(outsider, from_wheel):
 def test_the_wheel_holds_its_own_binaries_and_no_headers(outsider, from_wheel):
     (package,) = from_wheel.glob("lib/python*/site-packages/burnish")
     (module,) = package.glob("_core*.so")
-    binaries = [module, package / "bin/burnish", package / "lib/libburnish.so.0"]
-    assert [outsider.library_search_paths(file) for file in binaries] == [["$ORIGIN/lib"], [], []]
+    binaries = [module, package / "bin/burnish", *package.glob("lib/*")]
+    assert {file.name: outsider.library_search_paths(file) for file in binaries} == {
+        module.name: ["$ORIGIN/lib"],
+        "burnish": [],
+        "libburnish.so.0": [],
+        "libburnish_rt.so.1": [],
+        "libburnish_ops.so.1": ["$ORIGIN"],
+    }
     assert list(package.parent.rglob("burnish.hpp")) == []

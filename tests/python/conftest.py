@@ -45,6 +45,16 @@ def cuda():
         pytest.skip("no cuda-gpu device; `make test-gpu` runs these on a GPU")
 
 
+@pytest.fixture
+def torch():
+    return pytest.importorskip("torch")
+
+
+@pytest.fixture
+def cupy(cuda):
+    return pytest.importorskip("cupy")
+
+
 @pytest.fixture(scope="session")
 def cuda_bundle(cuda, tmp_path_factory):
     return bundle_of_axpy(tmp_path_factory.mktemp("cuda"), "cuda")

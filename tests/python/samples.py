@@ -10,6 +10,7 @@ import numpy as np
 import burnish
 
 HERE = Path(__file__).resolve().parent
+SLOW_CYCLES = 200_000_000  # Long enough that a launch on the wrong stream would overtake it.
 
 AXPY = {
     "cpp": {

@@ -8,20 +8,9 @@ import pytest
 
 import burnish
 
-from .samples import axpy, doubling, outcomes, ramp, zeros
+from .samples import SLOW_CYCLES, axpy, doubling, outcomes, ramp, zeros
 
 SHAPE = {"rows": 3, "columns": 4}
-SLOW_CYCLES = 200_000_000  # Long enough that a launch on the wrong stream would overtake it.
-
-
-@pytest.fixture
-def torch():
-    return pytest.importorskip("torch")
-
-
-@pytest.fixture
-def cupy(cuda):
-    return pytest.importorskip("cupy")
 
 
 @pytest.fixture

@@ -19,4 +19,5 @@ stage = burnish.Bundle("convolution.bundle").prepare(
     shape, fixed={"weights": weights}, alignment=16
 )
 stage(image, out)
+assert np.allclose(burnish.ops.conv2d(image, weights), out)
 print(f"{burnish.__version__}: {best['outcome']}, {out[-1, -1]:g}")

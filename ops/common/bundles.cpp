@@ -1,0 +1,56 @@
+#include "common/bundles.hpp"
+
+namespace burnish::ops {
+namespace {
+
+std::optional<Offer> offer_of(burnish_bundle* bundle, const burnish_request& request) {
+  if (bundle == nullptr) return std::nullopt;
+  auto pick = BURNISH_INIT(burnish_candidate);
+  auto error = BURNISH_INIT(burnish_error);
+  const burnish_status status = burnish_select(bundle, &request, &pick, &error);
+  if (status == BURNISH_NO_ENTRY) return std::nullopt;
+  if (status != BURNISH_OK) throw c_api::Refusal(status, error.message);
+  double seconds = pick.match == BURNISH_EXACT ? pick.measured_seconds : pick.estimated_seconds;
+  if (request.launches > 0) seconds += pick.once_seconds / static_cast<double>(request.launches);
+  return Offer{.bundle = bundle, .seconds = seconds};
+}
+
+bool has_backend(burnish_bundle* bundle, const burnish_request& request) {
+  bool is_found = false;
+  const burnish_visitor note = [](const burnish_candidate* /*candidate*/, void* found) {
+    *static_cast<bool*>(found) = true;
+  };
+  call(burnish_explain, bundle, &request, note, &is_found);
+  return is_found;
+}
+
+}  // namespace
+
+burnish_bundle* open_built_in(const unsigned char* data, std::size_t bytes) {
+  burnish_bundle* bundle = nullptr;
+  call(burnish_open_static, data, bytes, &bundle);
+  return bundle;
+}
+
+std::optional<Offer> Bundles::best_offer(const burnish_request& request) const {
+  const std::optional<Offer> offer = offer_of(users, request);
+  return offer ? offer : offer_of(built_in, request);
+}
+
+void Bundles::refuse(const burnish_request& request) const {
+  if (request.backend == BURNISH_CUDA && !has_backend(built_in, request)) {
+    throw NoEntry(formatted(
+        "{} is unavailable on CUDA: libburnish_ops was built without NVRTC, which compiles its "
+        "kernels. Build it where NVRTC is installed, or give it a bundle of your own",
+        request.recipe));
+  }
+  auto pick = BURNISH_INIT(burnish_candidate);
+  call(burnish_select, built_in, &request, &pick);
+  throw std::logic_error("a request that had no offer now has one");
+}
+
+void Bundles::explain(const burnish_request& request, burnish_visitor visitor, void* user) const {
+  call(burnish_explain, offer_of(users, request) ? users : built_in, &request, visitor, user);
+}
+
+}  // namespace burnish::ops
