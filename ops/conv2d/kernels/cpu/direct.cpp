@@ -5,10 +5,10 @@ namespace {
 
 // The smallest filters spend much of their time on loops, unless those are unrolled.
 Filter::Loop loop_for(int width, int height) {
-  if constexpr (band_rows - 1 <= 3) {
-    if (width == 3 && height == 3) return filter_tiles<band_rows, tile_vectors, 3>;
+  if (width == height && height >= SharingRows<>::least_height) {
+    if (width == 3) return filter_tiles<SharingRows<3>>;
+    if (width == 5) return filter_tiles<SharingRows<5>>;
   }
-  if (width == 5 && height == 5) return filter_tiles<band_rows, tile_vectors, 5>;
   return loop_for_height(height);
 }
 

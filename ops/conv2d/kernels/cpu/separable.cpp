@@ -7,7 +7,8 @@ void convolve_separably(void* out, const void* image, const float* weights, floa
   const int width = problem.filter_width;
   const int height = problem.filter_height;
   for_each_region(images, scratch, division, [&](const Region& region, Arena arena) {
-    const Filter row{arena.in_order(weights, width, problem.is_flipped), width, 1, filter_each_row};
+    const Filter row{arena.in_order(weights, width, problem.is_flipped), width, 1,
+                     filter_tiles<SharingWeights>};
     const Filter column{arena.in_order(weights + width, height, problem.is_flipped), 1, height,
                         loop_for_height(height)};
     Source source(images, region, band_rows, division.is_prefetched != 0, arena);

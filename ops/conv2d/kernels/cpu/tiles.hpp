@@ -26,40 +26,72 @@ struct Filter {
 
 // Each row of pixels is finished before the next, so no pitch can make rows evict one another. A
 // `Side` other than 0 is that of a square filter, which is then unrolled.
-template <int Rows, int Vectors, int Side>
-INLINED void filter_tile(const Band& band, const Filter& filter, long x) {
-  static_assert(Side == 0 || Side >= Rows - 1);
-  const long width = Side != 0 ? Side : filter.width;
-  const long height = Side != 0 ? Side : filter.height;
-  Vector sums[Rows][Vectors];
+template <int Side = 0>
+struct SharingRows {
+  // Under a lower filter, the steps at the top and at the bottom would overlap.
+  static constexpr int least_height = band_rows - 1;
+
+  template <int Vectors>
+  INLINED static void add(Vector (&sums)[band_rows][Vectors], const Band& band,
+                          const Filter& filter, long x) {
+    const long width = Side != 0 ? Side : filter.width;
+    const long height = Side != 0 ? Side : filter.height;
+    // Adds a row of pixels to the rows of sums whose windows hold it.
+    const auto add_row = [&](long row, int first, int last) __attribute__((always_inline)) {
+      const float* pixels = band.from[row] + x;
+      const float* weights = filter.weights + row * width;
+      long i = 0;
+      do {
+        Vector loaded[Vectors];
 #pragma GCC unroll 8
-  for (int y = 0; y < Rows; ++y) {
+        for (int v = 0; v < Vectors; ++v) loaded[v] = in_register(load(pixels + i + v * lanes));
+#pragma GCC unroll 8
+        for (int y = first; y <= last; ++y) {
+          const Vector weight = broadcast(weights[i - y * width]);
+#pragma GCC unroll 8
+          for (int v = 0; v < Vectors; ++v) sums[y][v] += weight * loaded[v];
+        }
+      } while (++i < width);
+    };
+    constexpr int last = band_rows - 1;
+    for_each_constant<last>([&](auto y) __attribute__((always_inline)) { add_row(y, 0, y); });
+    for (long row = last; row < height; ++row) add_row(row, 0, last);
+    for_each_constant<last, 1>(
+        [&](auto y) __attribute__((always_inline)) { add_row(height - 1 + y, y, last); });
+  }
+};
+
+// For a low filter, whose rows of sums have few pixels in common.
+struct SharingWeights {
+  template <int Vectors>
+  INLINED static void add(Vector (&sums)[band_rows][Vectors], const Band& band,
+                          const Filter& filter, long x) {
+    const float* weights = filter.weights;
+    for (int j = 0; j < filter.height; ++j) {
+      for (long at = x; at < x + filter.width; ++at) {
+        const Vector weight = broadcast(*weights++);
+#pragma GCC unroll 8
+        for (int y = 0; y < band_rows; ++y) {
+#pragma GCC unroll 8
+          for (int v = 0; v < Vectors; ++v)
+            sums[y][v] += weight * load(band.from[y + j] + at + v * lanes);
+        }
+      }
+    }
+  }
+};
+
+template <class Method, int Vectors>
+INLINED void filter_tile(const Band& band, const Filter& filter, long x) {
+  Vector sums[band_rows][Vectors];
+#pragma GCC unroll 8
+  for (int y = 0; y < band_rows; ++y) {
 #pragma GCC unroll 8
     for (int v = 0; v < Vectors; ++v) sums[y][v] = Vector{};
   }
-  // Adds a row of pixels to the rows of sums whose windows hold it.
-  const auto add_row = [&](long row, int first, int last) __attribute__((always_inline)) {
-    const float* pixels = band.from[row] + x;
-    const float* weights = filter.weights + row * width;
-    long i = 0;
-    do {
-      Vector loaded[Vectors];
+  Method::add(sums, band, filter, x);
 #pragma GCC unroll 8
-      for (int v = 0; v < Vectors; ++v) loaded[v] = in_register(load(pixels + i + v * lanes));
-#pragma GCC unroll 8
-      for (int y = first; y <= last; ++y) {
-        const Vector weight = broadcast(weights[i - y * width]);
-#pragma GCC unroll 8
-        for (int v = 0; v < Vectors; ++v) sums[y][v] += weight * loaded[v];
-      }
-    } while (++i < width);
-  };
-  for_each_constant<Rows - 1>([&](auto y) __attribute__((always_inline)) { add_row(y, 0, y); });
-  for (long row = Rows - 1; row < height; ++row) add_row(row, 0, Rows - 1);
-  for_each_constant<Rows - 1, 1>(
-      [&](auto y) __attribute__((always_inline)) { add_row(height - 1 + y, y, Rows - 1); });
-#pragma GCC unroll 8
-  for (int y = 0; y < Rows; ++y) {
+  for (int y = 0; y < band_rows; ++y) {
     float* to = band.to[y] + x;
     if (band.upcoming.start != 0) {
 #pragma GCC unroll 8
@@ -78,34 +110,26 @@ INLINED void filter_tile(const Band& band, const Filter& filter, long x) {
 }
 
 // Ever narrower tiles finish the rows. The last steps back over what is done, to stay within them.
-template <int Rows, int Vectors, int Side = 0>
+template <class Method, int Vectors = tile_vectors>
 [[gnu::noinline]] void filter_tiles(const Band& whole, const Filter& taps, int x) {
   // Copies, which no store can change, stay in registers.
   const Band band = whole;
   const Filter filter = taps;
   if constexpr (Vectors == 1) {
     for (; x < band.width; x += lanes) {
-      filter_tile<Rows, 1, Side>(band, filter, lesser(x, band.width - lanes));
+      filter_tile<Method, 1>(band, filter, lesser(x, band.width - lanes));
     }
   } else {
     for (; x + Vectors * lanes <= band.width; x += Vectors * lanes) {
-      filter_tile<Rows, Vectors, Side>(band, filter, x);
+      filter_tile<Method, Vectors>(band, filter, x);
     }
-    if (x < band.width) filter_tiles<Rows, Vectors / 2, Side>(whole, taps, x);
+    if (x < band.width) filter_tiles<Method, Vectors / 2>(whole, taps, x);
   }
 }
 
-inline void filter_each_row(const Band& band, const Filter& filter, int x) {
-  for (int y = 0; y < band_rows; ++y) {
-    filter_tiles<1, 8>(
-        {band.from + y, band.to + y, band.width, band.is_streamed, band.upcoming.from(y, 0)},
-        filter, x);
-  }
-}
-
-// A tile's first and last rows of pixels would overlap under too low a filter.
 inline Filter::Loop loop_for_height(int height) {
-  return height >= band_rows - 1 ? filter_tiles<band_rows, tile_vectors> : filter_each_row;
+  return height >= SharingRows<>::least_height ? filter_tiles<SharingRows<>>
+                                               : filter_tiles<SharingWeights>;
 }
 
 inline void filter_band(const Band& band, const Filter& filter) {
