@@ -92,7 +92,11 @@ typedef struct burnish_dimension {
 #define BURNISH_SIZE(name, size) {sizeof(burnish_dimension), (name), (int64_t)(size), NULL}
 #define BURNISH_CHOICE(name, alternative) {sizeof(burnish_dimension), (name), 0, (alternative)}
 
-/* A buffer that the recipe marks `fixed`. The stage copies it, and never looks at it again. */
+/* For `is_on_device`, with `will_set_fixed`: on the device, and to stay as it is until the launches
+ * before the next burnish_set_fixed have finished. The stage may then use it with no copy. */
+#define BURNISH_LENT 2
+
+/* A buffer that the recipe marks `fixed`. Unless it is lent, the stage takes a copy. */
 typedef struct burnish_fixed {
   size_t struct_size;
   const char* name;

@@ -24,6 +24,7 @@ class Election {
         vetter_(workshop, tuned, options.timeout, options.allows_unverified),
         nominator_(tuned, vetter_),
         surveyor_(workshop, store, options.timeout, options.remeasures) {
+    vetter_.start_compiling_winners();
     for (std::size_t failures = SIZE_MAX; failures != failure_count();) {
       options.on_progress("screening the winners");
       nominate_and_survey();

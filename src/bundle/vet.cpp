@@ -157,6 +157,16 @@ void Vetter::try_tuned_site(std::size_t site, std::span<Nominee* const> nominees
   }
 }
 
+void Vetter::start_compiling_winners() {
+  Workshop& workshop = *lab_.workshop;
+  for (const Site& site : tuned_) {
+    Drafter drafter = workshop.drafter_for(site.problem, site.problem.device);
+    for (Unit& unit : drafter.draft_to_ship(site.ranking.front().configuration).units) {
+      workshop.compilers().submit(std::move(unit));
+    }
+  }
+}
+
 void Vetter::screen(Nominee& nominee) { try_ragged_shapes(nominee, Depth::quick); }
 
 void Vetter::vet(std::span<Nominee* const> nominees,

@@ -12,6 +12,8 @@ class Vetter {
   Vetter(Workshop& workshop, std::span<const Site> tuned, std::optional<Seconds> timeout,
          bool trusts_default);
 
+  // So that the winners compile side by side, and not each as it is screened.
+  void start_compiling_winners();
   // A few small ragged shapes, which catch most of what is wrong for little.
   void screen(Nominee& nominee);
   // All the ragged shapes, some long ones and the tuned sites, at the least alignment and with

@@ -43,7 +43,8 @@ FixedBuffer fixed_buffer_of(const burnish_fixed& fixed) {
   return {.name = &required(fixed.name, "a fixed buffer's name"),
           .data = fixed.data,
           .bytes = fixed.bytes,
-          .is_on_device = fixed.is_on_device != 0};
+          .is_on_device = fixed.is_on_device != 0,
+ .is_lent = fixed.is_on_device == BURNISH_LENT};
 }
 
 struct Inquiry {

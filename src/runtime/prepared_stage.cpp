@@ -95,6 +95,7 @@ void PreparedStage::wait_for_launches() noexcept {
 }
 
 void PreparedStage::unload() {
+  while (!loans_.empty()) end_loan(loans_.back().memory);
   executor_.reset();
   spans_.clear();
   memory_.clear();
@@ -138,6 +139,7 @@ void PreparedStage::unload() {
 
 [[gnu::cold]] void PreparedStage::allocate() {
   owned_bytes_ = 0;
+  loans_.reserve(plan_.buffers.size());
   for (const PlannedBuffer& buffer : plan_.buffers) {
     memory_.push_back(is_owned(buffer) ? device_->allocate(buffer.bytes())
                                        : std::make_unique<Memory>());
@@ -201,15 +203,30 @@ void PreparedStage::unload() {
     const auto buffer = std::ranges::find(plan_.buffers, given.name, &PlannedBuffer::name);
     if (buffer == plan_.buffers.end()) continue;
     const Span ours = spans_[buffer - plan_.buffers.begin()];
-    if (given.is_on_device) {
-      Memory theirs;
-      theirs.handle = reinterpret_cast<std::uintptr_t>(given.data);
-      device_->copy(ours, {.memory = &theirs, .bytes = ours.bytes});
-    } else {
+    end_loan(ours.memory);
+    if (!given.is_on_device) {
       device_->copy_in(ours, static_cast<const std::byte*>(given.data));
+      continue;
+    }
+    Memory theirs;
+    theirs.handle = reinterpret_cast<std::uintptr_t>(given.data);
+    const Extent extent = device_->locate(theirs.handle, ours.bytes);
+    if (given.is_lent && fixity_ == Fixity::replaceable && extent.start % buffer->alignment == 0) {
+      loans_.push_back({.memory = ours.memory,
+                        .own_handle = std::exchange(ours.memory->handle, theirs.handle),
+                        .extent = extent});
+    } else {
+      device_->copy(ours, {.memory = &theirs, .bytes = ours.bytes});
     }
   }
   executor_->prepare();
+}
+
+[[gnu::cold]] void PreparedStage::end_loan(const Memory* memory) {
+  const auto loan = std::ranges::find(loans_, memory, &Loan::memory);
+  if (loan == loans_.end()) return;
+  loan->memory->handle = loan->own_handle;
+  loans_.erase(loan);
 }
 
 void PreparedStage::set_fixed(std::span<const FixedBuffer> fixed) {
@@ -256,6 +273,11 @@ void PreparedStage::launch(std::span<void* const> buffers, std::span<const doubl
     const bool is_aligned = (port.extent.start & (port.alignment - 1)) == 0;
     if (!is_aligned || port.extent.bytes < port.bytes) {
       refuse(port, handle);
+    }
+    for (const Loan& loan : loans_) {
+      if (port.planned->is_output() && overlap(port.extent, loan.extent)) [[unlikely]] {
+        throw InputError(formatted("output '{}' overlaps a fixed buffer", port.spec->name));
+      }
     }
     port.memory->handle = handle;
   }

@@ -12,6 +12,7 @@ struct FixedBuffer {
   const void* data = nullptr;
   std::size_t bytes = 0;
   bool is_on_device = false;
+  bool is_lent = false;  // It may be used in place.
 };
 
 // Whether a stage keeps the memory that it needs to run its `once` stages again.
@@ -25,6 +26,13 @@ struct Port {
   std::size_t alignment = 1;
   Memory* memory = nullptr;
   Extent extent{};  // In the present launch.
+};
+
+// A fixed buffer whose Memory points, for now, at the caller's.
+struct Loan {
+  Memory* memory = nullptr;
+  std::uint64_t own_handle = 0;
+  Extent extent{};
 };
 
 // What an entry's expressions see, with the scalars at their defaults.
@@ -57,6 +65,7 @@ class PreparedStage : public Pinned {
   void check_fixed(std::span<const FixedBuffer> fixed) const;
   void require_all_fixed(std::span<const FixedBuffer> fixed) const;
   void take_fixed(std::span<const FixedBuffer> fixed);
+  void end_loan(const Memory* memory);
   void connect_ports();
   void free_packed_inputs();
   void unload();
@@ -72,6 +81,7 @@ class PreparedStage : public Pinned {
   std::size_t owned_bytes_ = 0;
   std::optional<Executor> executor_;
   std::optional<LateScalars> scalars_;
+  std::vector<Loan> loans_;
   std::vector<Port> ports_;
   std::vector<std::pair<const Port*, const Port*>> kept_apart_;
 };

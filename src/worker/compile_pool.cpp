@@ -36,6 +36,7 @@ Helper& CompilePool::helper_in(Slot& slot, const DeviceInfo& device) {
 }
 
 Toolchain CompilePool::toolchain(const DeviceInfo& device) {
+  while (slots_.front().job) supervisor_->wait();
   Answer answer =
       helper_in(slots_.front(), device).call(DescribeToolchain{device}, {.time = Seconds(60)});
   return std::get<Toolchain>(reply_in(std::move(answer), "the compiler"));

@@ -36,7 +36,7 @@ class CompilePool : public Pinned {
   std::size_t jobs() const { return slots_.size(); }
   CompileCounts take_counts() { return std::exchange(counts_, {}); }  // Since the last call.
 
-  // Call it before submitting anything. Throws a SystemError if the device has no compiler.
+  // It may wait for what was submitted. Throws a SystemError if the device has no compiler.
   Toolchain toolchain(const DeviceInfo& device);
 
   // The result comes during some later Supervisor::wait, if it is not there already.

@@ -234,6 +234,10 @@ class Stage:
         fixed = Fixed(name=name.encode(), data=data, bytes=array.nbytes, is_on_device=is_on_device)
         call("set_fixed", self.handle, c.byref(fixed), Size(1))
 
+    def lend_fixed(self, name, handle, size):
+        fixed = Fixed(name=name.encode(), data=handle, bytes=size, is_on_device=2)
+        call("set_fixed", self.handle, c.byref(fixed), Size(1))
+
     def launch(self, handles, scalars=()):
         buffers = ((Pointer * len(handles))(*handles), Size(len(handles)))
         values = ((c.c_double * len(scalars))(*scalars), Size(len(scalars)))

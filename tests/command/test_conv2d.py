@@ -169,7 +169,7 @@ def test_an_empty_image_does_nothing(cpu, shape, size):
         ({"rank": 3, "channels": 2, "out_channel_stride": 63}, "out_channel_stride is 63"),
         ({"rank": 4, "channels": 2, "batch": 2, "image_batch_stride": 150}, "image_batch_stride"),
         ({"image_pitch": 2**62}, "image_pitch is 4611686018427387904, and 10 times that is more"),
-        ({"rank": 4, "channels": 10**9, "batch": 10**9}, "more than memory can hold"),
+        ({"rank": 4, "channels": 5 * 10**8, "batch": 5 * 10**8}, "more than memory can hold"),
         ({"border": 6}, "border has the unknown value 6"),
         ({"image_type": 2}, "image_type has the unknown value 2"),
         ({"out_type": -1}, "out_type has the unknown value"),

@@ -129,6 +129,13 @@ arguments = ["out", "x", "n", "packed"]"""
     assert "this shape needs 8" in refusal(app.INVALID_ARGUMENT, stage.set_fixed, "w", w[:1])
     assert "unknown fixed buffer 'x'" in refusal(app.INVALID_ARGUMENT, stage.set_fixed, "x", w)
     assert (stage.run(ramp(9), ramp(9)) == 3 * ramp(9)).all()
+    lent = bundle.host.upload(np.full(9, 5, np.float32))
+    stage.lend_fixed("w", lent, w.nbytes)
+    assert (stage.run(ramp(9), ramp(9)) == 5 * ramp(9)).all()
+    assert "overlaps a fixed buffer" in refusal(app.INVALID_ARGUMENT, stage.launch, [x, lent])
+    stage.set_fixed("w", np.ones(2, np.float32))
+    assert (stage.run(ramp(9), ramp(9)) == ramp(9)).all()
+    assert (bundle.host.download(lent, ramp(9)) == 5).all()
     # A program from before that field has a shorter request.
     older = bundle.prepare({"n": 9}, fixed={"w": w}, will_set_fixed=1, struct_size=104)
     assert "without will_set_fixed" in refusal(app.INVALID_ARGUMENT, older.set_fixed, "w", w)

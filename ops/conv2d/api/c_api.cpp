@@ -17,7 +17,7 @@ burnish_conv2d_request read_request(const burnish_conv2d_request* request) {
 }
 
 Weights weights_in(const burnish_conv2d_request& request) {
-  return {.data = request.weights, .are_on_device = request.weights_are_on_device != 0};
+  return {.data = request.weights, .are_on_device = request.weights_are_on_device};
 }
 
 }  // namespace
@@ -68,7 +68,7 @@ int burnish_conv2d_is_separated(const burnish_conv2d* op) {
 burnish_status burnish_conv2d_set_weights(burnish_conv2d* op, const void* weights,
                                           int are_on_device, burnish_error* error) {
   return guarded(error, [&] {
-    required(op, "op").set_weights({.data = weights, .are_on_device = are_on_device != 0});
+    required(op, "op").set_weights({.data = weights, .are_on_device = static_cast<std::uint32_t>(are_on_device)});
   });
 }
 

@@ -59,7 +59,7 @@ burnish_request Convolution::request_for(Form form) const {
 std::vector<float> Convolution::checked_factors(Weights weights) const {
   const auto* first = static_cast<const float*>(weights.data);
   c_api::required(first, "weights");
-  if (weights.are_on_device) return {};
+  if (weights.are_on_device != 0) return {};
   const std::span<const float> taps(first, request_.filter_width * request_.filter_height);
   const auto bad = std::ranges::find_if_not(taps, [](float tap) { return std::isfinite(tap); });
   if (bad != taps.end()) {
@@ -95,7 +95,7 @@ void Convolution::set_weights(Weights weights) {
   }
   const std::size_t taps = request_.filter_width * request_.filter_height;
   burnish_fixed fixed = BURNISH_FIXED("weights", weights.data, taps * sizeof(float));
-  fixed.is_on_device = weights.are_on_device ? 1 : 0;
+  fixed.is_on_device = weights.are_on_device;
   load(whole, fixed);
 }
 

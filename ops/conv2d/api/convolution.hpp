@@ -11,7 +11,7 @@ namespace burnish::ops::conv2d {
 
 struct Weights {
   const void* data = nullptr;
-  bool are_on_device = false;
+  std::uint32_t are_on_device = 0;  // As in burnish_fixed.
 };
 
 class Convolution {

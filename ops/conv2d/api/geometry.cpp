@@ -9,7 +9,7 @@ namespace {
 
 // The ranges of conv2d.toml.
 constexpr std::int64_t longest_filter = 256;
-constexpr std::int64_t longest_axis = 1'000'000'000;
+constexpr std::int64_t longest_axis = 500'000'000;
 // So that sums of a few extents, in bytes, cannot overflow.
 constexpr std::int64_t most_elements = std::int64_t{1} << 58;
 

@@ -70,9 +70,8 @@ INLINED void transform_into(Complex<T>* to, const Complex<T>* from) {
     Complex<T> odd[Count / 2];
     transform_into<Count / 2, 2 * Stride, IsInverse>(even, from);
     transform_into<Count / 2, 2 * Stride, IsInverse>(odd, from + Stride);
-    for_each_constant<Count / 2>([&](auto k) {
-      butterfly<k, Count, IsInverse>(even[k], odd[k], to[k], to[k + Count / 2]);
-    });
+    for_each_constant<Count / 2>(
+        [&](auto k) { butterfly<k, Count, IsInverse>(even[k], odd[k], to[k], to[k + Count / 2]); });
   }
 }
 

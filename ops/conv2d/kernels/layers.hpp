@@ -11,7 +11,7 @@ constexpr unsigned magnitude_bits = 0x7fffffff;
 constexpr unsigned infinite_magnitude = 0x7f800000;
 
 struct Layer {
-  enum Kind {
+  enum Kind : unsigned char {
     zeros,       // Every output that is left is zero.
     finite,      // It takes a transform.
     infinities,  // Its outputs are summed one by one, since their signs depend on the weights.
@@ -23,15 +23,21 @@ struct Layer {
   unsigned unscale_bits;  // and its inverse.
 };
 
-constexpr Layer layer_under(unsigned greatest) {
-  constexpr unsigned octave = 1U << 23;
-  constexpr unsigned depth = 5 * octave;  // The bound in docs/conv2d.md rests on this.
+// The bound on errors that docs/ops.md states grows with the filter's taps, and so may a layer's
+// depth.
+constexpr Layer layer_under(unsigned greatest, int taps) {
   if (greatest > infinite_magnitude) return {Layer::nans, infinite_magnitude + 1, 0, 0};
   if (greatest == infinite_magnitude) return {Layer::infinities, infinite_magnitude, 0, 0};
   if (greatest == 0) return {Layer::zeros, 0, 0, 0};
-  const unsigned exponent = greatest < octave ? 1 : greatest >= 253 * octave ? 253 : greatest >> 23;
-  return {Layer::finite, greatest >= depth + octave ? greatest - depth : greatest / 64 + 1,
-          (254 - exponent) * octave, exponent * octave};
+
+  constexpr unsigned octave = 1U << 23;
+  const unsigned depth = 4 + (taps >= 512 ? 1 : 0) + (taps >= 1536 ? 1 : 0);  // In octaves.
+  const unsigned exponent = greatest < octave ? 1 : greatest / octave;
+  const unsigned significand = greatest - (exponent - 1) * octave;
+  const unsigned least =
+      exponent > depth ? greatest - depth * octave : (significand >> (depth + 1 - exponent)) + 1;
+  const unsigned scale = exponent < 253 ? exponent : 253;
+  return {Layer::finite, least, (254 - scale) * octave, scale * octave};
 }
 
 // Sets each bit that has a set one among the `reach` from itself upwards.

@@ -8,6 +8,7 @@
 #define GLOBAL
 #endif
 
+// NOLINTNEXTLINE(performance-enum-size): OpenCL C cannot give it one.
 enum { border_constant, border_replicate, border_reflect, border_reflect101, border_wrap };
 
 // out[y][x] is the sum of weight[j][i] * image[y + j - top][x + i - left].

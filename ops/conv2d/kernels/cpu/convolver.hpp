@@ -48,7 +48,7 @@ struct Spectrum {
 
   // Weights that are all zero need no scaling.
   [[nodiscard]] Layer layer() const {
-    return layer_under(greatest_weight == 0 ? magnitude_of(1) : greatest_weight);
+    return layer_under(greatest_weight == 0 ? magnitude_of(1) : greatest_weight, 0);
   }
 };
 
@@ -85,9 +85,11 @@ struct Convolver {
     RowReader reader;
     reader.aim(images, region.x, region.width);
     return layer_under(
-        fill_tile(tile, rows, reader.count(), needed_rows, ceiling, [&](float* row, int y) {
-          reader.read(row, images.image_row(region.plane, region.y - images.top + y));
-        }));
+        fill_tile(tile, rows, reader.count(), needed_rows, ceiling,
+                  [&](float* row, int y) {
+                    reader.read(row, images.image_row(region.plane, region.y - images.top + y));
+                  }),
+        images.filter_width * images.filter_height);
   }
 
   // The bound for these is in terms of 255, so one layer meets it.

@@ -56,7 +56,7 @@ class Ring {
  private:
   float* room_;
   int pitch_, depth_, slot_, end_;
-  const float* rows_[2 * (longest_side + band_rows)];
+  const float* rows_[2 * (longest_side + 2 * band_rows)];  // A depth is rounded up to whole bands.
 };
 
 // A region's pixels. The ends that hold a border are apart, so that the rest is read in place.

@@ -1,0 +1,120 @@
+"""What the convolution's benchmarks share: the cases, the C interface, the check and the table."""
+
+import contextlib
+import ctypes
+import math
+import os
+import random
+import subprocess
+import tempfile
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+HERE = Path(__file__).resolve().parent
+ROOT = HERE.parent.parent
+BURNISH = Path(os.environ.get("BURNISH", ROOT / "build/bin/burnish"))
+
+Floats = NDArray[np.float32]
+Route = Callable[[int], object]  # Convolves so many times.
+
+
+@dataclass(frozen=True)
+class Case:
+    width: int  # Of the image.
+    height: int
+    filter: int
+    is_separable: bool = False
+
+    def __str__(self) -> str:
+        return f"{self.width}x{self.height}, {self.filter}{' separable' * self.is_separable}"
+
+    def weights(self) -> Floats:
+        generator = np.random.default_rng(self.filter)
+        if self.is_separable:
+            return np.outer(*generator.uniform(0.5, 1, (2, self.filter))).astype(np.float32)
+        return generator.uniform(-1, 1, (self.filter, self.filter)).astype(np.float32)
+
+
+def drawn_cases(seed: int, count: int = 30) -> list[Case]:
+    """Areas from 64² to 8192² and filters from 3 to 63, each evenly on a log scale."""
+    generator = random.Random(seed)
+
+    def between(low: float, high: float) -> float:
+        return math.exp(generator.uniform(math.log(low), math.log(high)))
+
+    cases = []
+    for _ in range(count):
+        side, stretch = between(64, 8192), between(0.75, 1.33)
+        width, height = (min(8192, max(64, round(side * by))) for by in (stretch, 1 / stretch))
+        cases.append(Case(width, height, round(between(3, 63))))
+    return sorted(cases, key=lambda case: case.width * case.height)
+
+
+def repeated(call: Callable[[], object]) -> Route:
+    def route(count: int) -> None:
+        for _ in range(count):
+            call()
+
+    return route
+
+
+def require_right(name: str, image: Floats, weights: Floats, valid: Floats) -> None:
+    """Compares a sample of a `valid` output with float64, so that nothing wrong is timed."""
+    size = len(weights)
+    generator = np.random.default_rng(0)
+    for y, x in generator.integers(0, valid.shape, (40, 2)):
+        want = np.sum(image[y : y + size, x : x + size].astype(np.float64) * weights)
+        if not abs(valid[y, x] - want) <= 1e-5 * np.abs(weights).sum():
+            raise RuntimeError(f"{name} gives {valid[y, x]} at [{y}, {x}], and not {want}")
+
+
+class CInterface:
+    def __init__(self) -> None:
+        libraries = BURNISH.parent.parent / "lib"
+        with tempfile.TemporaryDirectory() as folder:
+            built = f"{folder}/calls.so"
+            flags = ["-O2", "-shared", "-fPIC", f"-I{ROOT}/include", f"-Wl,-rpath,{libraries}"]
+            linked = sorted(libraries.glob("libburnish_ops.so*"))[0]
+            subprocess.run(["cc", *flags, HERE / "calls.c", linked, "-o", built], check=True)
+            self.calls = ctypes.CDLL(built)
+        self.calls.prepare.restype = ctypes.c_void_p
+
+    @contextlib.contextmanager
+    def route(self, case: Case, image: int, out: int, threads: int | None) -> Iterator[Route]:
+        """With `threads`, a `same` output on the CPU. Without, a `valid` one on CUDA."""
+        weights = case.weights()
+        sizes = (threads is None, threads or 0, case.width, case.height, case.filter)
+        op = self.calls.prepare(*sizes, ctypes.c_void_p(weights.ctypes.data), threads is not None)
+        if op is None:
+            raise RuntimeError(f"{case} cannot be prepared")
+        pointers = [ctypes.c_void_p(each) for each in (op, image, out)]
+
+        def run(count: int) -> None:
+            if self.calls.run(*pointers, count) != 0:
+                raise RuntimeError(f"{case} failed")
+
+        yield run
+        self.calls.release(pointers[0])
+
+
+class Table:
+    """A row passes if the slowest of our interfaces takes no longer than its limit."""
+
+    def __init__(self) -> None:
+        self.misses = 0
+
+    def add(self, case: Case, ours: dict[str, float], peers: dict[str, float], limit: float) -> None:
+        best = min(peers, key=lambda name: peers[name])
+        slowest = max(ours.values())
+        self.misses += slowest > limit
+        times = "  ".join(f"{name} {ms:8.4f}" for name, ms in ours.items())
+        verdict = "ok" if slowest <= limit else "MISSED"
+        print(
+            f"{case!s:24}{times} | {best:11} {peers[best]:8.4f} {peers[best] / slowest:5.2f}x"
+            f" | limit {limit:8.4f} {verdict}",
+            flush=True,
+        )
