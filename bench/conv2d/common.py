@@ -63,10 +63,14 @@ def repeated(call: Callable[[], object]) -> Route:
 
 
 def require_right(name: str, image: Floats, weights: Floats, valid: Floats) -> None:
-    """Compares a sample of a `valid` output with float64, so that nothing wrong is timed."""
+    """Compares a sample of a `valid` output with float64, so that nothing wrong is timed.
+
+    For filters of 3 and 5, NPP is right only where the window lies within its output's own area.
+    """
     size = len(weights)
     generator = np.random.default_rng(0)
-    for y, x in generator.integers(0, valid.shape, (40, 2)):
+    margin = 2 if name == "NPP" and size <= 5 else 0
+    for y, x in generator.integers(margin, np.subtract(valid.shape, margin), (40, 2)):
         want = np.sum(image[y : y + size, x : x + size].astype(np.float64) * weights)
         if not abs(valid[y, x] - want) <= 1e-5 * np.abs(weights).sum():
             raise RuntimeError(f"{name} gives {valid[y, x]} at [{y}, {x}], and not {want}")
@@ -107,7 +111,9 @@ class Table:
     def __init__(self) -> None:
         self.misses = 0
 
-    def add(self, case: Case, ours: dict[str, float], peers: dict[str, float], limit: float) -> None:
+    def add(
+        self, case: Case, ours: dict[str, float], peers: dict[str, float], limit: float
+    ) -> None:
         best = min(peers, key=lambda name: peers[name])
         slowest = max(ours.values())
         self.misses += slowest > limit

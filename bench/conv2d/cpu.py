@@ -16,7 +16,17 @@ import cv2
 import numpy as np
 import scipy.fft
 import scipy.signal
-from common import BURNISH, Case, CInterface, Floats, Route, Table, drawn_cases, repeated, require_right
+from common import (
+    BURNISH,
+    Case,
+    CInterface,
+    Floats,
+    Route,
+    Table,
+    drawn_cases,
+    repeated,
+    require_right,
+)
 
 import burnish.ops
 

@@ -99,10 +99,15 @@ def main() -> int:
         image, copied = torch.rand(2, SIDE, SIDE, device="cuda")
         copy = milliseconds(lambda: copied.copy_(image))
         print(f"{torch.cuda.get_device_name()}: a copy takes {copy:.4f}")
-        for case in [*(Case(SIDE, SIDE, size) for size in [3, 5, *range(7, 64)]), Case(8192, 8192, 50)]:
+        for case in [
+            *(Case(SIDE, SIDE, size) for size in [3, 5, *range(7, 64)]),
+            Case(8192, 8192, 50),
+        ]:
             ours, peers = contest.measure(case)
             lead = 5 if case.filter <= 15 else 2
-            table.add(case, ours, peers, 1.15 * copy if case.filter <= 5 else min(peers.values()) / lead)
+            table.add(
+                case, ours, peers, 1.15 * copy if case.filter <= 5 else min(peers.values()) / lead
+            )
     if options.only != "targets":
         print("\nNever slower than the best peer")
         for case in drawn_cases(options.seed):

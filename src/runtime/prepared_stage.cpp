@@ -211,7 +211,9 @@ void PreparedStage::unload() {
     Memory theirs;
     theirs.handle = reinterpret_cast<std::uintptr_t>(given.data);
     const Extent extent = device_->locate(theirs.handle, ours.bytes);
-    if (given.is_lent && fixity_ == Fixity::replaceable && extent.start % buffer->alignment == 0) {
+    // An OpenCL call may be bound to a sub-buffer of ours, which no handle can redirect.
+    if (given.is_lent && fixity_ == Fixity::replaceable && extent.start % buffer->alignment == 0 &&
+        device_->info().id.backend != Backend::opencl) {
       loans_.push_back({.memory = ours.memory,
                         .own_handle = std::exchange(ours.memory->handle, theirs.handle),
                         .extent = extent});

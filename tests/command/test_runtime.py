@@ -132,7 +132,8 @@ arguments = ["out", "x", "n", "packed"]"""
     lent = bundle.host.upload(np.full(9, 5, np.float32))
     stage.lend_fixed("w", lent, w.nbytes)
     assert (stage.run(ramp(9), ramp(9)) == 5 * ramp(9)).all()
-    assert "overlaps a fixed buffer" in refusal(app.INVALID_ARGUMENT, stage.launch, [x, lent])
+    if "opencl" not in anywhere.device.id:
+        assert "overlaps a fixed buffer" in refusal(app.INVALID_ARGUMENT, stage.launch, [x, lent])
     stage.set_fixed("w", np.ones(2, np.float32))
     assert (stage.run(ramp(9), ramp(9)) == ramp(9)).all()
     assert (bundle.host.download(lent, ramp(9)) == 5).all()
