@@ -2,6 +2,8 @@
 
 import contextlib
 import ctypes
+import functools
+import json
 import math
 import os
 import random
@@ -10,6 +12,7 @@ import tempfile
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -32,6 +35,7 @@ class Case:
     def __str__(self) -> str:
         return f"{self.width}x{self.height}, {self.filter}{' separable' * self.is_separable}"
 
+    @functools.cached_property
     def weights(self) -> Floats:
         generator = np.random.default_rng(self.filter)
         if self.is_separable:
@@ -52,6 +56,10 @@ def drawn_cases(seed: int, count: int = 30) -> list[Case]:
         width, height = (min(8192, max(64, round(side * by))) for by in (stretch, 1 / stretch))
         cases.append(Case(width, height, round(between(3, 63))))
     return sorted(cases, key=lambda case: case.width * case.height)
+
+
+def burnish_json(*arguments: object) -> Any:  # noqa: ANN401
+    return json.loads(subprocess.check_output([BURNISH, *map(str, arguments), "--json"]))
 
 
 def repeated(call: Callable[[], object]) -> Route:
@@ -90,7 +98,7 @@ class CInterface:
     @contextlib.contextmanager
     def route(self, case: Case, image: int, out: int, threads: int | None) -> Iterator[Route]:
         """With `threads`, a `same` output on the CPU. Without, a `valid` one on CUDA."""
-        weights = case.weights()
+        weights = case.weights
         sizes = (threads is None, threads or 0, case.width, case.height, case.filter)
         op = self.calls.prepare(*sizes, ctypes.c_void_p(weights.ctypes.data), threads is not None)
         if op is None:

@@ -5,9 +5,7 @@ Run it after `make test`, with opencv-python-headless and scipy installed:
 """
 
 import argparse
-import json
 import statistics
-import subprocess
 import sys
 import time
 from collections.abc import Callable
@@ -17,12 +15,12 @@ import numpy as np
 import scipy.fft
 import scipy.signal
 from common import (
-    BURNISH,
     Case,
     CInterface,
     Floats,
     Route,
     Table,
+    burnish_json,
     drawn_cases,
     repeated,
     require_right,
@@ -35,7 +33,7 @@ SEPARABLE_FILTERS = (3, 7, 15, 31)
 
 
 def peers_of(case: Case, image: Floats, out: Floats) -> dict[str, Callable[[], Floats]]:
-    weights = case.weights()
+    weights = case.weights
     flipped = weights[::-1, ::-1].copy()
     zeros = cv2.BORDER_CONSTANT
     peers = {"filter2D": lambda: cv2.filter2D(image, -1, weights, out, borderType=zeros)}
@@ -72,15 +70,14 @@ def milliseconds(routes: dict[str, Route], rounds: int = 7) -> dict[str, float]:
 
 
 def peak_gflops(threads: int) -> float:
-    command = [BURNISH, "bench", "conv2d", "--no-device", "--kernel=cpu_direct", "--json"]
-    result = json.loads(subprocess.check_output([*command, f"--threads={threads}"]))
+    result = burnish_json("bench", "conv2d", "--kernel=cpu_direct", f"--threads={threads}")
     return float(result["rows"][0]["ceiling_gflops"])
 
 
 def measure(case: Case, threads: int, c: CInterface) -> tuple[dict[str, float], dict[str, float]]:
     image = np.random.default_rng(1).uniform(-1, 1, (case.height, case.width)).astype(np.float32)
     out = np.empty_like(image)
-    weights = case.weights()
+    weights = case.weights
     inner = slice(case.filter // 2, -((case.filter - 1) // 2) or None)
 
     def check(name: str, result: Floats) -> None:
@@ -110,33 +107,32 @@ def copy_milliseconds(side: int, threads: int) -> float:
     return milliseconds({"copy": repeated(lambda: np.copyto(out, image))})["copy"] / threads
 
 
+def add_targets(table: Table, side: int, threads: int, c: CInterface) -> None:
+    copy, peak = copy_milliseconds(side, threads), peak_gflops(threads)
+    print(f"\n{threads} thread(s): a copy takes {copy:.3f}; {peak:.0f} GFLOP/s")
+    for size in FILTERS:
+        case = Case(side, side, size)
+        ours, peers = measure(case, threads, c)
+        floor = max(copy, 2e-6 * (side * size) ** 2 / peak)
+        best = min(peers.values())
+        table.add(case, ours, peers, max(best / 2, floor / 0.85) if size <= 11 else best / 4)
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--threads", type=int, nargs="+", default=[1, 2])
     parser.add_argument("--side", type=int, default=2048)
-    parser.add_argument("--seed", type=int, default=1, help="draws the untuned sizes")
-    parser.add_argument("--only", choices=["targets", "untuned"])
+    parser.add_argument("--seed", type=int, default=2, help="draws the untuned sizes")
     options = parser.parse_args()
     print(f"OpenCV {cv2.__version__}, SciPy {scipy.__version__}")
     c, table, side = CInterface(), Table(), options.side
+    separable = [Case(side, side, size, is_separable=True) for size in SEPARABLE_FILTERS]
     for threads in options.threads:
         cv2.setNumThreads(threads)
         with scipy.fft.set_workers(threads):
-            if options.only != "untuned":
-                copy, peak = copy_milliseconds(side, threads), peak_gflops(threads)
-                print(f"\n{threads} thread(s): a copy takes {copy:.3f}; {peak:.0f} GFLOP/s")
-                for size in FILTERS:
-                    case = Case(side, side, size)
-                    ours, peers = measure(case, threads, c)
-                    floor = max(copy, 2e-6 * (side * size) ** 2 / peak)
-                    best = min(peers.values())
-                    limit = max(best / 2, floor / 0.85) if size <= 11 else best / 4
-                    table.add(case, ours, peers, limit)
-            cases = [Case(side, side, size, is_separable=True) for size in SEPARABLE_FILTERS]
-            cases = cases * (options.only != "untuned")
-            cases += drawn_cases(options.seed) * (options.only != "targets")
+            add_targets(table, side, threads, c)
             print(f"\n{threads} thread(s): never slower than the best peer")
-            for case in cases:
+            for case in separable + drawn_cases(options.seed):
                 ours, peers = measure(case, threads, c)
                 table.add(case, ours, peers, min(peers.values()))
     return 1 if table.misses else 0

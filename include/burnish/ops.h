@@ -62,7 +62,7 @@ typedef struct burnish_conv2d_request {
   const char* pin;
   int64_t launches; /* How many runs will share one set of weights. */
 
-  /* Yours, used wherever it has an entry. It must stay open as long as the operator is in use. */
+  /* Yours, preferred to the built-in one. It must stay open as long as the operator is in use. */
   burnish_bundle* bundle;
 } burnish_conv2d_request;
 
@@ -87,8 +87,9 @@ burnish_status burnish_conv2d_pick(const burnish_conv2d* op, burnish_candidate* 
 int burnish_conv2d_is_separated(const burnish_conv2d* op);
 
 /* Replaces the weights for later runs, as burnish_set_fixed does. Those on the device are not
- * examined, so they count as finite and not separable. `are_on_device` may be BURNISH_LENT. The first change between separable weights
- * and others may prepare a second stage, with the request's context and bundle. */
+ * examined, so they count as finite and not separable. `are_on_device` may be BURNISH_LENT. The
+ * first change between separable weights and others may prepare a second stage, with the request's
+ * context and bundle. */
 burnish_status burnish_conv2d_set_weights(burnish_conv2d* op, const void* weights,
                                           int are_on_device, burnish_error* error);
 /* As burnish_set_queue. */

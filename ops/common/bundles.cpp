@@ -12,7 +12,7 @@ std::optional<Offer> offer_of(burnish_bundle* bundle, const burnish_request& req
   if (status != BURNISH_OK) throw c_api::Refusal(status, error.message);
   double seconds = pick.match == BURNISH_EXACT ? pick.measured_seconds : pick.estimated_seconds;
   if (request.launches > 0) seconds += pick.once_seconds / static_cast<double>(request.launches);
-  return Offer{.bundle = bundle, .seconds = seconds};
+  return Offer{.bundle = bundle, .seconds = seconds, .is_measured = pick.match == BURNISH_EXACT};
 }
 
 bool has_backend(burnish_bundle* bundle, const burnish_request& request) {
@@ -33,8 +33,13 @@ burnish_bundle* open_built_in(const unsigned char* data, std::size_t bytes) {
 }
 
 std::optional<Offer> Bundles::best_offer(const burnish_request& request) const {
-  const std::optional<Offer> offer = offer_of(users, request);
-  return offer ? offer : offer_of(built_in, request);
+  // Ours were timed on another machine, so they take a clear lead to win. They do where the user
+  // tuned only sizes that call for another algorithm.
+  constexpr double clear_lead = 3;
+  const std::optional<Offer> theirs = offer_of(users, request);
+  if (theirs && theirs->is_measured) return theirs;
+  const std::optional<Offer> ours = offer_of(built_in, request);
+  return !theirs || (ours && clear_lead * ours->seconds < theirs->seconds) ? ours : theirs;
 }
 
 void Bundles::refuse(const burnish_request& request) const {
@@ -50,7 +55,8 @@ void Bundles::refuse(const burnish_request& request) const {
 }
 
 void Bundles::explain(const burnish_request& request, burnish_visitor visitor, void* user) const {
-  call(burnish_explain, offer_of(users, request) ? users : built_in, &request, visitor, user);
+  const std::optional<Offer> offer = best_offer(request);
+  call(burnish_explain, offer ? offer->bundle : built_in, &request, visitor, user);
 }
 
 }  // namespace burnish::ops

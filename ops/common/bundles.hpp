@@ -12,7 +12,8 @@ burnish_bundle* open_built_in(const unsigned char* data, std::size_t bytes);
 
 struct Offer {
   burnish_bundle* bundle = nullptr;
-  double seconds = 0;  // Of a launch, with its share of the `once` stages.
+  double seconds = 0;        // Of a launch, with its share of the `once` stages.
+  bool is_measured = false;  // At this shape, on this device.
 };
 
 struct Bundles {

@@ -50,12 +50,14 @@ def _options(
     out_type = dtype_name(dtype) or dtype
     if out_type not in _WRITES_BYTES:
         raise InputError(f"dtype must be float32 or uint8, not {out_type!r}")
+    if fill != 0 and mode != "same" and border is None:
+        raise InputError("fill is for a constant border: pass mode='same' or border='constant'")
     count = operator.index(threads or 0)
     if not 0 <= count <= _MOST_THREADS:
         raise InputError(f"threads must be 0 to {_MOST_THREADS}, not {threads}")
     return _core.Conv2dOptions(
         border=_border_number(mode, border),
-        fill=float(fill),
+        fill=fill,
         flip=bool(flip),
         writes_bytes=_WRITES_BYTES[out_type],
         bundle=bundle,
@@ -110,7 +112,7 @@ def conv2d(
     `out`, or a new array of `dtype` (by default the image's) in the image's framework.
     """
     own = None if bundle is None else operator_bundle(bundle)
-    options = _options(mode, border, fill, flip, dtype, own, pin, threads)
+    options = _options(mode, border, float(fill), flip, dtype, own, pin, threads)
     return _run(_recent, image, weights, out, options, stream)
 
 
@@ -132,7 +134,14 @@ class Conv2d:
         stream: object = None,
     ) -> None:
         own = None if bundle is None else operator_bundle(bundle)
-        self._options = _options(mode, border, fill, flip, dtype, own, pin, threads)
+        self._options = _options(mode, border, float(fill), flip, dtype, own, pin, threads)
+        self._keywords: dict[str, Any] = {
+            "mode": mode,
+            "border": border,
+            "fill": fill,
+            "flip": flip,
+        }
+        self._keywords |= {"dtype": dtype, "bundle": bundle, "pin": pin, "threads": threads}
         self._weights = host_filter(weights)
         self._stream = stream
         self._cache = _core.Conv2dCache()
@@ -160,6 +169,9 @@ class Conv2d:
         """Whether that pick takes the filter as a row and a column."""
         latest = self._cache.latest_pick()
         return latest is not None and latest[2]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return functools.partial(Conv2d, stream=self._stream, **self._keywords), (self._weights,)
 
     def __repr__(self) -> str:
         height, width = self._weights.shape

@@ -175,8 +175,8 @@ void PreparedConv2d::run(const void* image, const Array& weights, void* out) {
   const auto launch = [&] {
     // To see whether those have changed would be to wait for the stream.
     if (call_.are_weights_on_device) {
- call_c(burnish_conv2d_set_weights, handle_, weights.data, BURNISH_LENT);
-}
+      call_c(burnish_conv2d_set_weights, handle_, weights.data, BURNISH_LENT);
+    }
     call_c(burnish_conv2d_run, handle_, image, out);
   };
   is_brief_ ? launch() : without_gil(launch);

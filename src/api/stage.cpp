@@ -105,12 +105,7 @@ Stage::State::State(std::shared_ptr<const void> owner, const runtime::Selector& 
 }
 
 Stage::State::~State() {
-  if (!may_have_launches) return;
-  try {
-    const Visit visit(prepared.device());
-    prepared.device().wait_for_former_queue();
-  } catch (const DeviceError&) {  // NOLINT(bugprone-empty-catch): then nothing of it still runs.
-  }
+  if (may_have_launches) prepared.wait_for_launches();
 }
 
 void Stage::launch(ListOf<Array> buffers, ListOf<double> scalars) {

@@ -70,7 +70,11 @@ std::optional<Fault> Checkup::fault(Thoroughness thoroughness) {
   for (std::size_t alignment = std::max<std::size_t>(nominee_->alignment, device.min_alignment);;) {
     const Alignments tried = alignments_at(alignment);
     std::optional<Fault> fault = fault_with_alignments(tried, thoroughness);
-    if (!fault) nominee_->alignment = alignment;
+    // This device's own least alignment says nothing about another's.
+    const bool is_least = std::cmp_equal(alignment, device.min_alignment);
+    if (!fault && !(is_least && nominee_->configuration.kernel->is_portable)) {
+      nominee_->alignment = alignment;
+    }
     while (alignment <= usual_alignment && alignments_at(alignment) == tried) alignment *= 2;
     if (!fault || alignment > usual_alignment) return fault;
   }

@@ -44,7 +44,7 @@ FixedBuffer fixed_buffer_of(const burnish_fixed& fixed) {
           .data = fixed.data,
           .bytes = fixed.bytes,
           .is_on_device = fixed.is_on_device != 0,
- .is_lent = fixed.is_on_device == BURNISH_LENT};
+          .is_lent = fixed.is_on_device == BURNISH_LENT};
 }
 
 struct Inquiry {

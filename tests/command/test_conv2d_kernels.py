@@ -143,6 +143,9 @@ def hostile_images(draws, shape):
         image[draws.integers(20), draws.integers(30)] = outlier
         image[height - 1, width - 1] = -outlier
         yield f"outlier {outlier}", image
+    image = draws.uniform(-1, 1, shape)
+    image[5:9, 20:50], image[7, 60] = np.inf, -np.inf
+    yield "many infinities", image
     for magnitude in (3e38, 1e-38):
         yield f"magnitude {magnitude}", magnitude * draws.choice([-1, 0.75, 1, 1], shape)
     image = np.zeros(shape)
@@ -170,6 +173,15 @@ def test_a_pixel_reaches_only_its_own_windows(host, draws, chosen, more):
             answer = Answer(image, taps, "constant")
             for op in ops:
                 answer.check(op.run(image), (op.pick, taps.shape, what, op.out_type))
+
+
+def test_dark_bytes_stay_dark_under_great_weights(host, draws):
+    for name, taps in large_filters(host):
+        image = np.zeros(np.add(shape_for(taps), taps.shape), np.uint8)
+        image[:, :30] = 255
+        great = taps * np.float32(2**22)
+        op = Conv2d(host, image.shape, great, image_type=1, out_type=1, pin=name)
+        Answer(image, great).check(op.run(image), name)
 
 
 def test_a_huge_fill_reaches_only_the_edges(host, draws):

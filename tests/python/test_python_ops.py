@@ -1,5 +1,6 @@
 """burnish.ops over NumPy. tests/command has the kernels, and the C interface beneath."""
 
+import pickle
 import shutil
 import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
@@ -202,6 +203,16 @@ def test_a_prepared_operator_refuses_its_mistakes_at_once():
             Conv2d(weights, **options)
 
 
+def test_an_operator_can_be_pickled():
+    op = pickle.loads(pickle.dumps(Conv2d(TAPS, border="constant", fill=np.array(2.0), flip=True)))
+    Answer(IMAGE, TAPS, "constant", 2, flip=True).check(op(IMAGE))
+
+
+def test_a_fill_that_would_be_ignored_is_refused():
+    with pytest.raises(burnish.InputError, match="constant border"):
+        conv2d(IMAGE, TAPS, fill=3)
+
+
 def test_a_bundle_of_the_users_serves_where_it_can(cpu_bundle):
     recipe = burnish.Recipe.load("conv2d").kernel(
         "mine",
@@ -209,8 +220,10 @@ def test_a_bundle_of_the_users_serves_where_it_can(cpu_bundle):
         entry="convolve",
         arguments=["out", "image", "weights", "problem", "fill", "separable"],
         constraints=["filter == 4", "filter_height <= 4"],
+        cost={"macs": "pixels * taps"},
     )
-    shape = {"width": 20, "height": 10, "filter": 4}
+    height, width = np.subtract(IMAGE.shape, TAPS.shape).tolist()
+    shape = {"width": width + 1, "height": height + 1, "filter": 4, "filter_height": len(TAPS)}
     burnish.tune(recipe, kernels="mine", device="cpu", dimensions=shape)
     burnish.bundle(recipe, "mine.bundle", calibrate=0, manifest="mine.json")
     burnish.bundle(recipe, "gone.bundle", from_manifests="mine.json")
@@ -226,6 +239,10 @@ def test_a_bundle_of_the_users_serves_where_it_can(cpu_bundle):
         Answer(IMAGE, weights).check(op(IMAGE))
         assert (op.pick == "mine") == is_mine
     Answer(IMAGE, TAPS).check(conv2d(IMAGE, TAPS, bundle="mine.bundle", pin="mine"))
+    # The reference is far slower than ours, so it serves only where it was measured.
+    op = Conv2d(TAPS, bundle=opened)
+    op(np.tile(IMAGE, (8, 8)))
+    assert op.pick != "mine"
     shutil.copy("gone.bundle", "mine.bundle")
     with pytest.raises(burnish.InputError, match="bundle"):
         conv2d(IMAGE, TAPS, bundle="mine.bundle")

@@ -68,7 +68,8 @@ int burnish_conv2d_is_separated(const burnish_conv2d* op) {
 burnish_status burnish_conv2d_set_weights(burnish_conv2d* op, const void* weights,
                                           int are_on_device, burnish_error* error) {
   return guarded(error, [&] {
-    required(op, "op").set_weights({.data = weights, .are_on_device = static_cast<std::uint32_t>(are_on_device)});
+    required(op, "op").set_weights(
+        {.data = weights, .are_on_device = static_cast<std::uint32_t>(are_on_device)});
   });
 }
 

@@ -48,7 +48,7 @@ burnish_request Convolution::request_for(Form form) const {
   request.context = request_.context;
   request.queue = request_.queue;
   request.pin = pin_.c_str();
-  // A cl_mem always has the device's own alignment, which is all that an entry was checked at.
+  // An OpenCL entry cannot be checked below its device's own alignment, which a cl_mem mostly has.
   if (request.backend != BURNISH_OPENCL) request.alignment = geometry_.narrowest_element;
   request.launches = request_.launches;
   request.threads = request_.threads;

@@ -67,7 +67,7 @@ struct Convolver {
     Layer layer = read_under(no_ceiling);
     // A weight that is not finite spoils every product, so every output is summed.
     if (spectrum.layer().kind != Layer::finite) layer = {Layer::infinities, 0, 0, 0};
-    if (has_only_bytes() || surely_reaches_all(tile, layer.least, images, region)) {
+    if (surely_reaches_all(tile, layer.least, images, region)) {
       if (layer.kind == Layer::finite) transform_layer(layer);
       for (int y = 0; y < region.height; ++y) write_run(layer, y, 0, region.width);
       return;
@@ -90,12 +90,6 @@ struct Convolver {
                     reader.read(row, images.image_row(region.plane, region.y - images.top + y));
                   }),
         images.filter_width * images.filter_height);
-  }
-
-  // The bound for these is in terms of 255, so one layer meets it.
-  [[nodiscard]] bool has_only_bytes() const {
-    return images.reads_bytes != 0 && images.writes_bytes != 0 &&
-           magnitude_of(images.fill) <= magnitude_of(255);
   }
 
   void transform_layer(const Layer& layer) {
@@ -126,24 +120,28 @@ struct Convolver {
     }
     float values[tile_width];
     const float constant = layer.kind == Layer::nans ? __builtin_nanf("") : 0;
-    for (int i = 0; i < count; ++i) {
-      values[i] = layer.kind == Layer::infinities ? sum_of(window + i) : constant;
-    }
+    for (int i = 0; i < count; ++i) values[i] = constant;
+    if (layer.kind == Layer::infinities) add_members(values, count, window, int(layer.least));
     write_outputs(images, offset, values, count);
   }
 
-  // In double, so that finite terms cannot overflow and cancel an infinity.
-  [[nodiscard]] float sum_of(const float* window) const {
+  // Beside an infinity no finite pixel counts, so only the layer's own are visited.
+  void add_members(float* sums, int count, const float* window, int least) const {
     const int width = images.filter_width;
     const int taps = width * images.filter_height;
-    double sum = 0;
-    for (int j = 0; j < images.filter_height && !__builtin_isnan(sum); ++j) {
-#pragma omp simd reduction(+ : sum)
-      for (int i = 0; i < width; ++i) {
-        sum += double{weight_at(weights, taps, j * width + i, images.is_flipped)} *
-               window[j * tile_pitch + i];
+    const int columns = count + width - 1;
+    for (int j = 0; j < images.filter_height; ++j) {
+      const float* row = window + j * tile_pitch;
+      for (int first = 0; first < columns; first += lanes) {
+        if (lanes_at_least(magnitudes_at(row + first), least) == 0) continue;
+        for (int x = first; x < lesser(first + lanes, columns); ++x) {
+          if (int(magnitude_of(row[x])) < least) continue;
+          const int end = lesser(x + 1, count);
+          for (int i = greater(x - width + 1, 0); i < end; ++i) {
+            sums[i] += row[x] * weight_at(weights, taps, j * width + x - i, images.is_flipped);
+          }
+        }
       }
     }
-    return float(sum);
   }
 };
