@@ -48,7 +48,7 @@ def peers_of(case: Case, image: Floats, out: Floats) -> dict[str, Callable[[], F
     return peers
 
 
-def milliseconds(routes: dict[str, Route], rounds: int = 7) -> dict[str, float]:
+def milliseconds(routes: dict[str, Route], rounds: int = 15) -> dict[str, float]:
     """Medians. The routes take turns, and one far slower than the best peer gets few."""
 
     def sample(route: Route, count: int) -> float:
@@ -108,12 +108,12 @@ def copy_milliseconds(side: int, threads: int) -> float:
 
 
 def add_targets(table: Table, side: int, threads: int, c: CInterface) -> None:
-    copy, peak = copy_milliseconds(side, threads), peak_gflops(threads)
-    print(f"\n{threads} thread(s): a copy takes {copy:.3f}; {peak:.0f} GFLOP/s")
+    peak = peak_gflops(threads)
+    print(f"\n{threads} thread(s), which reach {peak:.0f} GFLOP/s")
     for size in FILTERS:
         case = Case(side, side, size)
         ours, peers = measure(case, threads, c)
-        floor = max(copy, 2e-6 * (side * size) ** 2 / peak)
+        floor = max(copy_milliseconds(side, threads), 2e-6 * (side * size) ** 2 / peak)
         best = min(peers.values())
         table.add(case, ours, peers, max(best / 2, floor / 0.85) if size <= 11 else best / 4)
 

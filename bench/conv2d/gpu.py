@@ -11,6 +11,7 @@ import statistics
 import sys
 from collections.abc import Callable
 
+import cupy
 import torch
 from common import Case, CInterface, Floats, Table, drawn_cases, require_right
 from cuda_peers import PEERS, Peer
@@ -21,16 +22,26 @@ SIDE = 4096
 Times = dict[str, float]
 
 
+# As `burnish bench` does it. A large kernel, such as PyTorch's sum, would also evict code.
+FLUSH = """extern "C" __global__ void flush(float4* data) {
+  const float4 four = data[blockIdx.x * blockDim.x + threadIdx.x];
+  if (four.x + four.y + four.z + four.w != 0) data[0] = four;
+}"""
+
+
 @functools.cache
-def other_data() -> torch.Tensor:
-    return torch.ones(torch.cuda.get_device_properties(0).L2_cache_size // 2, device="cuda")
+def cache_flusher() -> Callable[[], object]:
+    """It reads other data, twice the size of the L2 cache."""
+    blocks = 2 * torch.cuda.get_device_properties(0).L2_cache_size // (16 * 256)
+    data, kernel = cupy.zeros((blocks, 256, 4), "f4"), cupy.RawKernel(FLUSH, "flush")
+    return lambda: kernel((blocks,), (256,), (data,))
 
 
 def milliseconds(call: Callable[[], object], samples: int = 15) -> float:
     events = []
     for _ in range(samples):
         start, end = (torch.cuda.Event(enable_timing=True) for _ in range(2))
-        other_data().sum()
+        cache_flusher()()
         torch.cuda._sleep(1_000_000)  # So that all of a call is queued before it starts.
         start.record()
         call()
