@@ -31,6 +31,7 @@ def from_git(packager):
         f"git+{ROOT.as_uri()}@{commit}",
         # The build folder's tests cover the optimised code, which takes longer to compile.
         CMAKE_ARGS="-DCMAKE_CXX_FLAGS_RELEASE=-Og",
+        BURNISH_CACHE_DIR=ROOT / "build/cache/burnish",  # The operators' kernels are the same.
     )
     return environment
 

@@ -30,14 +30,15 @@ void convolve_by_transform(void* out, const void* image, const float* weights,
     return Region{int(index / across / down), x, y, lesser(width, problem.width - x),
                   lesser(height, problem.height - y)};
   };
-  // Threads take turns, since the tiles of the last row may be quicker.
+  // Neighbouring tiles share pixels and cache lines, so a thread takes a run of them.
   on_threads(threads, [&](long thread, int given) {
-    for (long index = thread; index < count; index += given) {
-      const long next = index + given;
+    const long end = count * (thread + 1) / given;
+    for (long index = count * thread / given; index < end; ++index) {
+      const long next = index + 1;
       Convolver{
           images,           weights,
           *spectrum,        tiles + thread * tile_height * tile_pitch,
-          region_at(index), next < count ? images.pixels_under(region_at(next)) : UpcomingArea{}}
+          region_at(index), next < end ? images.pixels_under(region_at(next)) : UpcomingArea{}}
           .convolve(coverages[thread]);
     }
   });
