@@ -77,7 +77,7 @@ Scope scope_of(const Selector& selector, const Shape& shape) {
   std::rethrow_exception(first_refusal);
 }
 
-PreparedStage::~PreparedStage() {
+[[gnu::cold]] PreparedStage::~PreparedStage() {
   try {
     const Visit visit(*device_);
     unload();
@@ -86,7 +86,7 @@ PreparedStage::~PreparedStage() {
   }
 }
 
-void PreparedStage::wait_for_launches() noexcept {
+[[gnu::cold]] void PreparedStage::wait_for_launches() noexcept {
   try {
     const Visit visit(*device_);
     device_->wait_for_former_queue();
@@ -94,7 +94,7 @@ void PreparedStage::wait_for_launches() noexcept {
   }
 }
 
-void PreparedStage::unload() {
+[[gnu::cold]] void PreparedStage::unload() {
   while (!loans_.empty()) end_loan(loans_.back().memory);
   executor_.reset();
   spans_.clear();
@@ -239,7 +239,7 @@ void PreparedStage::set_fixed(std::span<const FixedBuffer> fixed) {
 }
 
 // What only the `once` stages use, such as weights before they are packed.
-void PreparedStage::free_packed_inputs() {
+[[gnu::cold]] void PreparedStage::free_packed_inputs() {
   for (std::size_t at = 0; at < plan_.buffers.size(); ++at) {
     if (!is_owned(plan_.buffers[at]) || is_used_in(plan_.launch, at)) continue;
     memory_[at].reset();
