@@ -135,13 +135,18 @@ class Conv2d:
     ) -> None:
         own = None if bundle is None else operator_bundle(bundle)
         self._options = _options(mode, border, float(fill), flip, dtype, own, pin, threads)
-        self._keywords: dict[str, Any] = {
-            "mode": mode,
-            "border": border,
-            "fill": fill,
-            "flip": flip,
-        }
-        self._keywords |= {"dtype": dtype, "bundle": bundle, "pin": pin, "threads": threads}
+        self._remake = functools.partial(
+            Conv2d,
+            mode=mode,
+            border=border,
+            fill=fill,
+            flip=flip,
+            dtype=dtype,
+            bundle=bundle,
+            pin=pin,
+            threads=threads,
+            stream=stream,
+        )
         self._weights = host_filter(weights)
         self._stream = stream
         self._cache = _core.Conv2dCache()
@@ -171,7 +176,7 @@ class Conv2d:
         return latest is not None and latest[2]
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return functools.partial(Conv2d, stream=self._stream, **self._keywords), (self._weights,)
+        return self._remake, (self._weights,)
 
     def __repr__(self) -> str:
         height, width = self._weights.shape

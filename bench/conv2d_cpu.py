@@ -1,7 +1,7 @@
 """The built-in convolution beside OpenCV and SciPy, in ms, on `same` outputs with a zero border.
 
 Run it after `make test`, with opencv-python-headless and scipy installed:
-    PYTHONPATH=build/python python3 bench/conv2d/cpu.py
+    PYTHONPATH=build/python python3 bench/conv2d_cpu.py
 """
 
 import argparse
@@ -14,17 +14,17 @@ import cv2
 import numpy as np
 import scipy.fft
 import scipy.signal
-from common import (
+from conv2d_common import (
     Case,
     CInterface,
     Floats,
     Route,
     Table,
-    burnish_json,
     drawn_cases,
     repeated,
     require_right,
 )
+from harness import run_json
 
 import burnish.ops
 
@@ -70,7 +70,7 @@ def milliseconds(routes: dict[str, Route], rounds: int = 15) -> dict[str, float]
 
 
 def peak_gflops(threads: int) -> float:
-    result = burnish_json("bench", "conv2d", "--kernel=cpu_direct", f"--threads={threads}")
+    result = run_json("bench", "conv2d", "--kernel=cpu_direct", f"--threads={threads}")
     return float(result["rows"][0]["ceiling_gflops"])
 
 

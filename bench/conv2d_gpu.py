@@ -1,7 +1,7 @@
 """The built-in convolution beside NPP, cuDNN, CuPy and cuFFT, in ms, on `valid` outputs.
 
 A time is the median of the GPU's own, with a cold L2 cache. Run it after `make test`, with PyTorch,
-CuPy and SciPy installed:  PYTHONPATH=build/python python3 bench/conv2d/gpu.py
+CuPy and SciPy installed:  PYTHONPATH=build/python python3 bench/conv2d_gpu.py
 """
 
 import argparse
@@ -13,8 +13,8 @@ from collections.abc import Callable
 
 import cupy
 import torch
-from common import Case, CInterface, Floats, Table, drawn_cases, require_right
-from cuda_peers import PEERS, Peer
+from conv2d_common import Case, CInterface, Floats, Table, drawn_cases, require_right
+from conv2d_peers import PEERS, Peer
 
 import burnish.ops
 

@@ -3,23 +3,17 @@
 import contextlib
 import ctypes
 import functools
-import json
 import math
-import os
 import random
 import subprocess
 import tempfile
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import numpy as np
+from harness import BURNISH, ROOT
 from numpy.typing import NDArray
-
-HERE = Path(__file__).resolve().parent
-ROOT = HERE.parent.parent
-BURNISH = Path(os.environ.get("BURNISH", ROOT / "build/bin/burnish"))
 
 Floats = NDArray[np.float32]
 Route = Callable[[int], object]  # Convolves so many times.
@@ -58,10 +52,6 @@ def drawn_cases(seed: int, count: int = 30) -> list[Case]:
     return sorted(cases, key=lambda case: case.width * case.height)
 
 
-def burnish_json(*arguments: object) -> Any:  # noqa: ANN401
-    return json.loads(subprocess.check_output([BURNISH, *map(str, arguments), "--json"]))
-
-
 def repeated(call: Callable[[], object]) -> Route:
     def route(count: int) -> None:
         for _ in range(count):
@@ -86,12 +76,12 @@ def require_right(name: str, image: Floats, weights: Floats, valid: Floats) -> N
 
 class CInterface:
     def __init__(self) -> None:
-        libraries = BURNISH.parent.parent / "lib"
+        libraries = Path(BURNISH).parent.parent / "lib"
         with tempfile.TemporaryDirectory() as folder:
             built = f"{folder}/calls.so"
             flags = ["-O2", "-shared", "-fPIC", f"-I{ROOT}/include", f"-Wl,-rpath,{libraries}"]
             linked = sorted(libraries.glob("libburnish_ops.so*"))[0]
-            subprocess.run(["cc", *flags, HERE / "calls.c", linked, "-o", built], check=True)
+            subprocess.run(["cc", *flags, ROOT / "bench/conv2d.c", linked, "-o", built], check=True)
             self.calls = ctypes.CDLL(built)
         self.calls.prepare.restype = ctypes.c_void_p
 

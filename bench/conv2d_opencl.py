@@ -1,12 +1,13 @@
 """The built-in convolution's OpenCL pick beside its CUDA pick, in ms, at the direct sizes.
 
-`burnish bench` times both on one GPU. Run it after `make`:  python3 bench/conv2d/opencl.py
+`burnish bench` times both on one GPU. Run it after `make`:  python3 bench/conv2d_opencl.py
 """
 
 import argparse
 import sys
+from pathlib import Path
 
-from common import BURNISH, burnish_json
+from harness import BURNISH, run_json
 
 LIMIT = 1.25
 SIDE = 4096
@@ -14,7 +15,7 @@ SIDE = 4096
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--bundle", default=BURNISH.parent.parent / "ops/conv2d.bundle")
+    parser.add_argument("--bundle", default=Path(BURNISH).parent.parent / "ops/conv2d.bundle")
     bundle = parser.parse_args().bundle
     worst = 0.0
     for size in (3, 5, 7, 9):
@@ -22,10 +23,10 @@ def main() -> int:
         shape = [f"--dim={name}={value}" for name, value in sizes.items()]
         times = {}
         for device in ("cuda", "opencl"):
-            pick = burnish_json("explain", bundle, f"--device={device}", *shape)["pick"]
+            pick = run_json("explain", bundle, f"--device={device}", *shape)["pick"]
             pins = [f"--set={name}={value}" for name, value in pick["parameters"].items()]
             flags = [f"--device={device}", f"--kernel={pick['kernel']}", "--no-ceilings"]
-            row = burnish_json("bench", "conv2d", *flags, *pins, *shape)["rows"][0]
+            row = run_json("bench", "conv2d", *flags, *pins, *shape)["rows"][0]
             times[device] = row["time_ms"]
             print(f"{size}: {row['time_ms']:.4f} {pick['name']}")
         ratio = times["opencl"] / times["cuda"]
