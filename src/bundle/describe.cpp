@@ -195,7 +195,7 @@ runtime::BundledTarget describe_target(Workshop& workshop, const runtime::Bundle
     const Draft draft =
         workshop.drafter_for(home, home.device).draft_to_ship(nominee->configuration);
     const Build build(nominee->configuration.kernel->name, draft, workshop.compilers());
-    while (!build.is_ready()) workshop.supervisor().wait();
+    build.wait(workshop.supervisor());
     if (const auto error = build.compile_error()) {
       throw SystemError(formatted("{} no longer compiles: {}", nominee->name(), *error));
     }

@@ -98,7 +98,7 @@ void Testbed::start_compiling(Specimen& specimen) {
 
 Build::Result Testbed::build(Specimen& specimen) {
   const Build& build = specimen.build(drafter_, configuration_, lab_->workshop->compilers());
-  while (!build.is_ready()) lab_->workshop->supervisor().wait();
+  build.wait(lab_->workshop->supervisor());
   if (const auto& other = specimen.alteration().planned_for) {
     return build.finish(scopes_of(problem_, workload_, *other), *other);
   }

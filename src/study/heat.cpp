@@ -103,7 +103,7 @@ bool Heat::is_full() const { return share_of_memory_ > 0.25 || lanes_.size() >= 
 
 // As a trial is checked, on both sets of inputs.
 void Heat::verify(Lane& lane) {
-  while (!lane.build->is_ready()) workshop_->supervisor().wait();
+  lane.build->wait(workshop_->supervisor());
   auto [trial, candidate] = lane.build->finish(
       scopes_of(lane.problem, lane.workload, lane.problem.device), lane.problem.device);
   lane.row.trial = std::move(trial);

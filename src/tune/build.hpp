@@ -12,6 +12,9 @@ class Build {
   Build(std::string kernel, Draft draft, CompilePool& compilers);
 
   bool is_ready() const;
+  void wait(Supervisor& supervisor) const {  // Until it is ready.
+    while (!is_ready()) supervisor.wait();
+  }
 
   // Once it is ready: the trial so far, which has failed unless there is a candidate to run.
   struct Result {

@@ -80,7 +80,7 @@ void Oracle::start_compiling() {
 }
 
 Reference Oracle::finish_reference() {
-  while (!build_->is_ready()) workshop_->supervisor().wait();
+  build_->wait(workshop_->supervisor());
   const std::optional<Seconds>& timeout = options_.timeout;
   const std::string label =
       stand_in_ ? formatted("the default ({}), which stands in for a reference,", *stand_in_)

@@ -193,7 +193,7 @@ class Tuner : public Pinned {
     }
     std::vector<Candidate> candidates;
     for (std::size_t at = 0; at < builds.size(); ++at) {
-      while (!builds[at].is_ready()) workshop_.supervisor().wait();
+      builds[at].wait(workshop_.supervisor());
       auto [trial, candidate] = builds[at].finish(scopes_, problem_.device);
       finalists[at].verdict = trial.verdict;
       candidates.push_back(std::move(candidate).value_or(Candidate()));

@@ -140,13 +140,9 @@ class Rebuilder {
     for (Site& site : target.sites) site.problem.device = target.device;
   }
 
-  void wait_for(const Build& build) {
-    while (!build.is_ready()) workshop_->supervisor().wait();
-  }
-
   Program compiled(const ManifestEntry& entry, const ManifestTarget& target) {
     const Build& build = builds_.at(&entry);
-    wait_for(build);
+    build.wait(workshop_->supervisor());
     if (const auto error = build.compile_error()) {
       throw InputError(entry.where,
                        formatted("{} does not compile: {}", entry.nominee.name(), *error));
@@ -154,7 +150,7 @@ class Rebuilder {
     Program program = build.program();
     if (!older_builds_.contains(&entry)) return program;
     const Build& older = older_builds_.at(&entry);
-    wait_for(older);
+    older.wait(workshop_->supervisor());
     if (const auto error = older.compile_error()) {
       note(target, formatted("{} is not offered on older GPUs: {}", entry.nominee.name(), *error));
     } else {
