@@ -2,9 +2,11 @@
 
 #include <algorithm>
 
+#include "bundle/offer.hpp"
 #include "core/format.hpp"
 #include "expr/lexer.hpp"
 #include "plan/resolve.hpp"
+#include "probe/branches.hpp"
 
 namespace burnish::bundle {
 namespace {
@@ -76,54 +78,21 @@ std::vector<Scope> scopes_passed(const Nominee& nominee, std::span<const Site> s
   return scopes;
 }
 
-// Each `when` that the nominee's launches depend on, and what it is of.
-std::vector<std::pair<Expression, std::string>> branches_of(const Kernel& kernel,
-                                                            const Recipe& recipe) {
-  std::vector<std::pair<Expression, std::string>> branches;
-  std::set<std::string> used;
-  for (const Stage& stage : kernel.stages) {
-    if (stage.spec.when) {
-      branches.emplace_back(*stage.spec.when, formatted("stage '{}'", stage.spec.name));
-    }
-    for (const std::string& name : stage.spec.buffers()) used.insert(name);
-  }
-  for (const auto& [spec, contents] : recipe.buffers) {
-    if (spec.when && used.contains(spec.name)) {
-      branches.emplace_back(*spec.when, formatted("buffer '{}'", spec.name));
-    }
-  }
-  return branches;
-}
-
-// By a constraint that looks at nothing else of the shape.
-bool is_ruled_out(const Configuration& configuration, const NamedValue& alternative) {
-  Scope scope(nullptr, configuration.parameters);
-  scope.set(alternative.name, alternative.value);
-  const auto is_known = [&](const std::string& name) { return scope.find(name) != nullptr; };
-  return std::ranges::any_of(configuration.kernel->constraints, [&](const Expression& each) {
-    return std::ranges::all_of(each.names(), is_known) && !each.holds(scope);
-  });
-}
-
-// Among the shapes and devices that the nominee is offered for.
+// Among the shapes and devices that the nominee is offered for, and was not checked at.
 bool may_differ(const std::string& name, const Nominee& nominee, const Recipe& recipe) {
-  if (nominee.shared.contains(name)) return !nominee.restriction;
-  const auto dimension = std::ranges::find(recipe.dimensions, name, &Dimension::name);
-  if (dimension == recipe.dimensions.end()) return name.starts_with("device.");
-  return !nominee.restriction && (!nominee.held.contains(name) || recipe.is_derived(*dimension));
+  return nominee.restriction ? name.starts_with("device.") : is_left_open(name, nominee, recipe);
 }
 
-void limit_to_alternatives_seen(Nominee& nominee, const Recipe& recipe,
+void limit_to_alternatives_seen(Nominee& nominee, const Problem& home,
                                 std::span<const Scope> passed) {
+  const Recipe& recipe = *home.recipe;
   for (const Choice& choice : recipe.choices) {
     if (!may_differ(choice.name, nominee, recipe)) continue;
     for (const Value& value : choice.alternatives) {
       const auto has_it = [&](const Scope& scope) { return *scope.find(choice.name) == value; };
-      if (std::ranges::any_of(passed, has_it) ||
-          is_ruled_out(nominee.configuration, {.name = choice.name, .value = value})) {
-        continue;
-      }
-      nominee.limits[formatted("{} != {}", choice.name, value.repr())] =
+      const Expression is_other(formatted("{} != {}", choice.name, value.repr()), {});
+      if (std::ranges::any_of(passed, has_it) || !may_be(false, is_other, nominee, home)) continue;
+      nominee.limits[is_other.text()] =
           "no shape was checked with that alternative; to lift that, tune one";
     }
   }
@@ -138,8 +107,8 @@ void limit_to_branches_taken(Nominee& nominee, std::span<const Site> sites) {
     return may_differ(name, nominee, recipe);
   };
   const std::vector<Scope> scopes = scopes_passed(nominee, sites);
-  limit_to_alternatives_seen(nominee, recipe, scopes);
-  for (const auto& [when, what] : branches_of(*nominee.configuration.kernel, recipe)) {
+  limit_to_alternatives_seen(nominee, home, scopes);
+  for (const auto& [when, what] : probe::branches_of(*nominee.configuration.kernel, recipe)) {
     const bool ticks = recipe.clock && (when.mentions("step") || when.mentions("time"));
     const std::optional<Clock> clock = ticks ? recipe.clock : std::nullopt;
     if (std::ranges::none_of(when.names(), may_change) &&
@@ -149,12 +118,14 @@ void limit_to_branches_taken(Nominee& nominee, std::span<const Site> sites) {
     const auto held = std::ranges::count_if(scopes, [&, &when = when](const Scope& scope) {
       return ever_holds(when, scope, nominee, clock);
     });
+    const bool is_one_sided = held == 0 || held == std::ssize(scopes);
+    if (!is_one_sided || !may_be(held == 0, when, nominee, home)) continue;
     if (ticks) {  // That cannot be said of a shape alone.
       if (held == 0) {
         nominee.restrict(home,
                          formatted("as at every shape that was checked, {} never runs", what));
       }
-    } else if (held == 0 || held == std::ssize(scopes)) {
+    } else {
       nominee.limits[held == 0 ? formatted("not ({})", when.text()) : when.text()] =
           formatted("no shape was checked {} {}; to lift that, tune one",
                     held == 0 ? "with" : "without", what);

@@ -17,15 +17,7 @@ bool EdgeShapes::is_cheap(const Sizes& sizes) const try {
   constexpr double most_flops = 1e8;
   constexpr std::size_t most_bytes = 1 << 20;
   const Recipe& recipe = *base_->recipe;
-  Scope scope = base_->scope();
-  for (const Dimension& dimension : recipe.dimensions) {
-    const auto axis = std::ranges::find(axes_, dimension.name, &Axis::name);
-    if (axis != axes_.end()) {
-      scope.set(dimension.name, Value(sizes[axis - axes_.begin()]));
-    } else if (std::ranges::count(selection_->dimensions, dimension.name, &Assignment::name) == 0) {
-      scope.set(dimension.name, dimension.size.evaluate(scope));
-    }
-  }
+  const Scope scope = scope_at(sizes);
   if (recipe.flops->number(scope) > most_flops) return false;
   std::size_t bytes = 0;
   for (const auto& [spec, contents] : recipe.buffers) {

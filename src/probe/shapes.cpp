@@ -152,6 +152,23 @@ Problem EdgeShapes::problem_at(const Sizes& sizes, std::uint64_t seed) const {
   return make_problem(*base_->recipe, selection_at(sizes, seed), base_->device);
 }
 
+Scope EdgeShapes::scope_at(const Sizes& sizes) const {
+  Scope scope = base_->scope();
+  for (std::size_t at = axes_.size(); at < sizes.size(); ++at) {
+    const Choice& choice = *choices_[at - axes_.size()];
+    scope.set(choice.name, choice.alternatives[sizes[at]]);
+  }
+  for (const Dimension& dimension : base_->recipe->dimensions) {
+    const auto axis = std::ranges::find(axes_, dimension.name, &Axis::name);
+    if (axis != axes_.end()) {
+      scope.set(dimension.name, Value(sizes[axis - axes_.begin()]));
+    } else if (std::ranges::count(selection_->dimensions, dimension.name, &Assignment::name) == 0) {
+      scope.set(dimension.name, dimension.size.evaluate(scope));
+    }
+  }
+  return scope;
+}
+
 bool EdgeShapes::is_valid(const Sizes& sizes) const {
   try {
     const Problem problem = problem_at(sizes, base_->seed);
@@ -364,6 +381,7 @@ void EdgeShapes::deal_alternatives(std::vector<Sizes>& shapes, std::size_t most)
 std::vector<Sizes> EdgeShapes::choose(std::size_t most) const {
   std::vector<Sizes> shapes = choose_sizes(most);
   deal_alternatives(shapes, most);
+  take_missing_sides(shapes, most);
   return shapes;
 }
 

@@ -56,6 +56,7 @@ class EdgeShapes {
   std::optional<std::int64_t> last_before_change(std::size_t axis,
                                                  std::span<const Expression> factors,
                                                  std::int64_t limit) const;
+  Scope scope_at(const Sizes& sizes) const;  // Far quicker than a problem's, and unchecked.
   bool is_valid(const Sizes& sizes) const;
   Sizes draw(std::vector<Sizes>& untried, Random& random) const;
   std::vector<Sizes> choose_sizes(std::size_t most) const;
@@ -67,6 +68,14 @@ class EdgeShapes {
   bool is_cheap(const Sizes& sizes) const;
   Sizes made_cheap(Sizes sizes) const;
   Sizes draw_cheap(std::size_t lead, std::vector<Sizes>& untried, Random& random) const;
+
+  // In branch_shapes.cpp.
+  std::optional<bool> side_taken(const Expression& when, const Sizes& sizes) const;
+  std::vector<Sizes> variants_for(const Expression& when, const Sizes& sizes) const;
+  bool may_replace(const Sizes& old, const Sizes& variant, const std::vector<Sizes>& shapes) const;
+  void take_side(const Expression& when, bool side, std::vector<Sizes>& shapes,
+                 std::size_t most) const;
+  void take_missing_sides(std::vector<Sizes>& shapes, std::size_t most) const;
 
   const Selection* selection_;
   const Problem* base_;

@@ -18,6 +18,12 @@ TOLD = {
 RIGHT = "out[i] = (is_negated ? -2 : 2) * x[i] + is_right;"
 
 
+def staged(*whens):
+    return "".join(
+        f'[[kernel.k.stage]]\nname = "s{at}"\nwhen = "{when}"\n' for at, when in enumerate(whens)
+    )
+
+
 def offers(project, *settings):
     flags = [f"--dim={setting}" for setting in settings]
     return project.run("explain", "a.bundle", *flags).status == 0
@@ -49,13 +55,32 @@ def test_an_entry_serves_every_alternative_unless_it_is_compiled_for_one(project
 
 
 def test_a_stage_for_another_alternative_ships_too(project):
-    stages = "".join(
-        f'[[kernel.k.stage]]\nname = "{name}"\nwhen = "{when}"\n'
-        for name, when in [("one", "negated"), ("other", "not negated")]
-    )
+    stages = staged("negated", "not negated")
     project.create(RIGHT, reference=RIGHT, kernel=stages, **TOLD).tune()
     assert project.bundle("--calibrate=0")["warnings"] == []
     assert offers(project, "negated=true", "n=7")
+
+
+def test_a_when_that_an_entry_cannot_change_is_no_limit(project):
+    rules = """constraints = ["n < 2**30", "kind == 'wide' or side != 'middle'"]\n"""
+    stages = staged("n < 2**30", "n > 5 and negated and kind == 'wide'", "side == 'middle'")
+    told = TOLD | {"top": f'{CHOICES}kind = ["narrow", "wide"]'}
+    project.create(RIGHT, reference=RIGHT, kernel=rules + stages, **told).tune()
+    assert project.bundle("--calibrate=0")["warnings"] == []
+
+
+def test_the_checks_reach_a_when_that_wants_several_things_at_once(project):
+    flags = "abcdef"
+    top = CHOICES + "".join(
+        f"{flag} = {{ alternatives = [false, true], shared = true }}\n" for flag in flags
+    )
+    rare = f"gap == 0 and side == 'right' and {' and '.join(flags)}"
+    told = TOLD | {"top": top, "size": "100\ngap = { default = 9, range = [0, 99] }"}
+    project.create(RIGHT, reference=RIGHT, kernel=staged("True", rare), **told).tune()
+    tried = project.probe("--shapes=8")["shapes"]["tried"]
+    assert len(tried) == 8
+    assert any(s["gap"] == 0 and s["side"] == "right" and all(map(s.get, flags)) for s in tried)
+    assert project.bundle("--calibrate=0")["warnings"] == []
 
 
 def test_rounding_is_allowed_for_at_each_alternatives_own_scale(project):
