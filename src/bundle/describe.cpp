@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "bundle/conditions.hpp"
+#include "bundle/digests.hpp"
 #include "core/format.hpp"
 #include "device/opencl/api.hpp"
 #include "plan/resolve.hpp"
@@ -31,40 +32,6 @@ void require_scalars_only_in_values(const runtime::BundledRecipe& recipe,
       expression.fail("in a bundle this is fixed at prepare time, so it cannot depend on a scalar");
     }
   }
-}
-
-// What an application's calls depend on.
-std::string digest_of_operation(const Recipe& recipe, const runtime::BundledRecipe& described) {
-  Hasher hasher;
-  for (const Choice& choice : recipe.choices) {
-    hasher.add(choice.name, Value(choice.alternatives).repr());
-  }
-  for (const Dimension& dimension : recipe.dimensions) {
-    hasher.add(dimension.name, recipe.is_derived(dimension) ? dimension.size.text() : "");
-  }
-  for (const ScalarSpec& scalar : recipe.scalars) hasher.add(scalar.name, scalar.value.text());
-  for (const Expression& requirement : described.requirements) hasher.add(requirement.text());
-  for (const Buffer& buffer : recipe.buffers) {
-    if (buffer.spec.access != Access::scratch) add_to(hasher, buffer.spec);
-  }
-  if (recipe.clock) add_to(hasher, *recipe.clock);
-  return hasher.digest().hex();
-}
-
-std::string plain_text_of(const Path& file) {
-  return with_plain_line_ends(without_mark(MappedFile(file).contents()));
-}
-
-// Of its text and its kernels' sources, whichever of those are chosen.
-std::string digest_of_recipe(const Recipe& recipe, Backend backend) {
-  Hasher hasher;
-  hasher.add(plain_text_of(recipe.path));
-  for (const Kernel& kernel : recipe.kernels) {
-    for (const Stage& stage : kernel.stages) {
-      if (kernel.backend == backend) hasher.add(plain_text_of(stage.source.path));
-    }
-  }
-  return hasher.digest().hex();
 }
 
 // The recipe's own figure, or else the size of the buffers that are always there.
@@ -164,7 +131,7 @@ runtime::BundledRecipe describe_recipe(const Recipe& recipe) {
       require_scalars_only_in_values(described, recipe.clock, stage.spec);
     }
   }
-  described.operation_digest = digest_of_operation(recipe, described);
+  described.operation_digest = digest_of_operation(recipe);
   return described;
 }
 
@@ -204,23 +171,10 @@ runtime::BundledTarget describe_target(Workshop& workshop, const runtime::Bundle
   return describe_target(recipe, sites, chosen, std::move(programs));
 }
 
-Draft bare_draft(const Nominee& nominee, const Problem& home, SourceShelf& shelf) {
-  return Drafter(*home.recipe, home.scope(), home.device, {}, shelf)
-      .draft_to_ship(nominee.configuration);
-}
-
-std::string digest_of_sources(std::span<const Site> sites, std::span<Nominee* const> chosen) {
-  const Problem& first = sites.front().problem;
-  Hasher hasher;
-  hasher.add(digest_of_recipe(*first.recipe, first.device.id.backend));
-  SourceShelf shelf;
-  for (const Nominee* nominee : chosen) {
-    for (const SourceTree* tree :
-         bare_draft(*nominee, sites[nominee->home].problem, shelf).sources) {
-      for (const Path& file : tree->user_files()) hasher.add(plain_text_of(file));
-    }
-  }
-  return hasher.digest().hex();
+Draft bare_draft(const Configuration& configuration, const Problem& home, SourceShelf& shelf) {
+  DeviceInfo device = home.device;
+  device.id.backend = configuration.kernel->backend;  // A reference may have another.
+  return Drafter(*home.recipe, home.scope(), device, {}, shelf).draft_to_ship(configuration);
 }
 
 }  // namespace burnish::bundle

@@ -21,9 +21,6 @@ runtime::BundledTarget describe_target(Workshop& workshop, const runtime::Bundle
                                        std::span<Nominee* const> chosen);
 
 // As it ships, by no toolchain in particular: enough to read its sources, and not to compile them.
-Draft bare_draft(const Nominee& nominee, const Problem& home, SourceShelf& shelf);
-
-// Of the recipe's text, the sources of its kernels for that device, and the nominees' headers.
-std::string digest_of_sources(std::span<const Site> sites, std::span<Nominee* const> chosen);
+Draft bare_draft(const Configuration& configuration, const Problem& home, SourceShelf& shelf);
 
 }  // namespace burnish::bundle

@@ -73,7 +73,7 @@ struct ModelError {
 // What one run of `burnish bundle` made for one device.
 struct BundledTarget {
   DeviceInfo device{};
-  std::string recipe_digest{};  // Of the recipe's text, and its kernels' sources.
+  std::string recipe_digest{};  // Of the operation, and this backend's kernels.
   bool is_verified = true;
   Expression bytes{};  // What the operation moves.
   std::vector<MeasuredShape> shapes{};

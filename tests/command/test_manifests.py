@@ -6,7 +6,7 @@ import platform
 import shutil
 
 import pytest
-from project import DOUBLE, PRELUDES, Project
+from project import DOUBLE, PRELUDES, Project, mutation
 
 MARCH = """options = ["-march={ISA if ISA != 'baseline' else BASELINE}"]"""
 BASELINE = """[shorthands]
@@ -86,6 +86,38 @@ def test_changed_sources_are_a_warning_and_broken_ones_an_error(copy):
     assert "m.json: the recipe or its sources have changed" in rebuild(copy)["warnings"][0]
     copy.write("twice.h", "#error no\n")
     assert "k MODE=0 does not compile" in rebuild(copy, status=2)["error"]
+
+
+def test_only_what_the_entries_depend_on_outdates_a_manifest(copy):
+    other = """[kernel.other]
+source = "other.cpp"
+entry = "run"
+arguments = ["out", "x", "n", "spare"]
+"""
+    shutil.copy(copy.folder / "kernel.cpp", copy.folder / "moved.cpp")
+    copy.write("other.cpp", "#error no\n")
+    for old, new in [
+        ("[dimensions]", '# A remark.\n[shorthands]\nlength = "n"\n[dimensions]'),
+        ("[buffers]", '[buffers]\nspare = { type = "f32", shape = [1], access = "scratch" }'),
+        ("[kernel.k]", f"{other}{mutation('triple', '2 *', '3 *')}[kernel.k]"),
+        ('macs = "n"', 'macs = "2 * length"'),
+        ("MODE = [0]", "MODE = [0, 1]"),
+        ("kernel.cpp", "moved.cpp"),
+    ]:
+        copy.edit("recipe.toml", old, new)
+    assert rebuild(copy)["warnings"] == []
+
+    for name, old, new in [
+        ("recipe.toml", "[dimensions]", "[tolerance]\nabsolute = 1\n[dimensions]"),
+        ("recipe.toml", 'shape = ["n"] }', 'shape = ["n"], range = [0, 9] }'),
+        ("recipe.toml", "cost =", 'constraints = ["n > 1"]\ncost ='),
+        ("recipe.toml", "cost =", 'options = ["-O1"]\ncost ='),
+        ("recipe.toml", "cost =", "threads = 1\ncost ="),
+        ("reference.cpp", "2 *", "3 *"),
+    ]:
+        copy.edit(name, old, new)
+        assert "have changed" in rebuild(copy)["warnings"][0]
+        copy.edit(name, new, old)
 
 
 @pytest.mark.parametrize(

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "bundle/describe.hpp"
+#include "bundle/digests.hpp"
 #include "bundle/model/fit.hpp"
 #include "core/format.hpp"
 #include "plan/resolve.hpp"
@@ -105,9 +106,10 @@ class Rebuilder {
     for (const ManifestEntry& entry : target.entries) {
       options_->on_progress("compiling " + entry.nominee.name());
       const Problem& home = target.sites[entry.nominee.home].problem;
-      programs.push_back(home.device.id.backend == Backend::opencl
-                             ? as_opencl_source(entry, bare_draft(entry.nominee, home, shelf_))
-                             : compiled(entry, target));
+      programs.push_back(
+          home.device.id.backend == Backend::opencl
+              ? as_opencl_source(entry, bare_draft(entry.nominee.configuration, home, shelf_))
+              : compiled(entry, target));
       require_launchable(entry, programs.back(), home);
     }
     runtime::BundledTarget result =

@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "bundle/describe.hpp"
+#include "bundle/digests.hpp"
 #include "bundle/manifest/fields.hpp"
 #include "bundle/manifest/manifest.hpp"
 #include "core/format.hpp"
