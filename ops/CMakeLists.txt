@@ -16,8 +16,10 @@ set_target_properties(burnish_ops PROPERTIES EXPORT_NAME ops SOVERSION 1 LINK_DE
   INSTALL_RPATH $ORIGIN BUILD_WITH_INSTALL_RPATH ON UNITY_BUILD ${BURNISH_UNITY_BUILD}
   UNITY_BUILD_BATCH_SIZE 0)
 
-burnish_default_bundle(conv2d bundle)
-burnish_embed_bundle(burnish_ops conv2d_bundle ${bundle})
+foreach(name IN ITEMS conv2d gemm)
+  burnish_default_bundle(${name} bundle)
+  burnish_embed_bundle(burnish_ops ${name}_bundle ${bundle})
+endforeach()
 
 install(TARGETS burnish_ops EXPORT burnish-targets)
 burnish_install_pkg_config(burnish-ops burnish_ops "Burnish's built-in operators, from C" burnish-rt)

@@ -21,10 +21,22 @@ struct ReleaseStage {
 };
 using OwnedStage = std::unique_ptr<burnish_stage, ReleaseStage>;
 
-inline OwnedStage prepare_stage(burnish_bundle* bundle, const burnish_request& request) {
-  burnish_stage* stage = nullptr;
-  call(burnish_prepare, bundle, &request, &stage);
-  return OwnedStage(stage);
+// An operator whose output is empty has no stage.
+inline void describe_pick(const burnish_stage* stage, burnish_candidate* pick) {
+  if (stage == nullptr) throw NoEntry("the output is empty, so nothing runs");
+  call(burnish_stage_pick, stage, pick);
 }
+
+// What becomes the fixed buffer of that name.
+struct Weights {
+  burnish_fixed as_fixed(std::size_t bytes) const {
+    burnish_fixed fixed = BURNISH_FIXED("weights", data, bytes);
+    fixed.is_on_device = are_on_device;
+    return fixed;
+  }
+
+  const void* data = nullptr;
+  std::uint32_t are_on_device = 0;  // As in burnish_fixed.
+};
 
 }  // namespace burnish::ops

@@ -5,6 +5,7 @@ import subprocess
 
 import numpy as np
 import operators
+import products
 import pytest
 from application import host_for
 from project import BURNISH, Device, Project
@@ -34,15 +35,24 @@ def device(request):
     return find_device(request.param)
 
 
-@pytest.fixture(scope="session")
-def conv2d_device(device):
-    """One that the built-in bundle serves."""
-    taps = np.ones((3, 3), np.float32)
-    offered = operators.candidates(operators.request_for(host_for(device), (64, 64), taps))
+def served(device, recipe, offered):
+    """The device, if the built-in bundle has a candidate for it."""
     if all(exclusion for _, exclusion in offered):
         is_required = os.environ.get("BURNISH_REQUIRE_GPU") if device.is_gpu else device.id == "cpu"
-        (pytest.fail if is_required else pytest.skip)(f"the built-in conv2d has no {device.id}")
+        (pytest.fail if is_required else pytest.skip)(f"the built-in {recipe} has no {device.id}")
     return device
+
+
+@pytest.fixture(scope="session")
+def conv2d_device(device):
+    taps = np.ones((3, 3), np.float32)
+    request = operators.request_for(host_for(device), (64, 64), taps)
+    return served(device, "conv2d", operators.candidates(request))
+
+
+@pytest.fixture(scope="session")
+def gemm_device(device):
+    return served(device, "gemm", products.gemm_candidates(host_for(device), m=64, n=64, k=64))
 
 
 @pytest.fixture

@@ -49,24 +49,28 @@ def test_the_header_is_also_cpp():
     ("library", "header", "function", "beneath"),
     [
         (LIBRARY, "runtime.h", r" FUNCTION\((\w+)\)", set()),
-        (operators.LIBRARY, "ops.h", r"\n\w+ burnish_(\w+)\(", {"libburnish_rt"}),
+        (operators.LIBRARY, "ops/*.h", r"\n\w+ burnish_(\w+)\(", {"libburnish_rt"}),
     ],
     ids=["rt", "ops"],
 )
 def test_it_exports_just_the_header_and_needs_just_the_runtimes(library, header, function, beneath):
     exported = set(output_of("nm", "--dynamic", "--defined-only", "-j", library).split())
-    declared = re.findall(function, (ROOT / "include/burnish" / header).read_text())
+    text = "".join(file.read_text() for file in (ROOT / "include/burnish").glob(header))
+    declared = re.findall(function, text)
     assert exported == {f"burnish_{name}" for name in declared}
     needed = re.findall(r"\(NEEDED\).*\[(.*?)\.so", output_of("readelf", "--dynamic", library))
     runtimes = {"libc", "libm", "libstdc++", "libgcc_s"}
     assert {name for name in needed if not name.startswith("ld-")} - runtimes == beneath
 
 
-def test_the_example_of_an_operator(tmp_path):
-    source, program = ROOT / "examples/operators/sharpen.c", tmp_path / "sharpen"
+@pytest.mark.parametrize(
+    ("name", "output"), [("sharpen", "100 100 0 255 200 200"), ("dense_layer", "15 0, 24 4")]
+)
+def test_the_example_of_an_operator(tmp_path, name, output):
+    source, program = ROOT / f"examples/operators/{name}.c", tmp_path / name
     linking = [operators.LIBRARY, f"-Wl,-rpath,{LIBRARY.parent}"]
     output_of("cc", "-std=c99", *STRICT, source, *linking, "-o", program)
-    assert output_of("env", "-i", program) == "100 100 0 255 200 200\n"
+    assert output_of("env", "-i", program) == output + "\n"
 
 
 def test_it_is_small(tmp_path):

@@ -16,7 +16,7 @@ burnish_conv2d_request read_request(const burnish_conv2d_request* request) {
   return read_struct<burnish_conv2d_request>(request, "burnish_conv2d_request");
 }
 
-Weights weights_in(const burnish_conv2d_request& request) {
+ops::Weights weights_in(const burnish_conv2d_request& request) {
   return {.data = request.weights, .are_on_device = request.weights_are_on_device};
 }
 
@@ -54,11 +54,7 @@ void burnish_conv2d_release(burnish_conv2d* op) { delete op; }
 
 burnish_status burnish_conv2d_pick(const burnish_conv2d* op, burnish_candidate* pick,
                                    burnish_error* error) {
-  return guarded(error, [&] {
-    const burnish_stage* stage = required(op, "op").stage();
-    if (stage == nullptr) throw NoEntry("the output is empty, so nothing runs");
-    ops::call(burnish_stage_pick, stage, pick);
-  });
+  return guarded(error, [&] { ops::describe_pick(required(op, "op").stage(), pick); });
 }
 
 int burnish_conv2d_is_separated(const burnish_conv2d* op) {

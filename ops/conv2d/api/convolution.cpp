@@ -3,6 +3,7 @@
 #include <cmath>
 #include <limits>
 
+#include "common/fields.hpp"
 #include "conv2d/api/separable.hpp"
 #include "conv2d_bundle.h"
 
@@ -17,15 +18,9 @@ burnish_bundle* built_in_bundle() {
 }  // namespace
 
 Convolution::Convolution(const burnish_conv2d_request& request)
-    : geometry_(request),
-      request_(request),
-      pin_(request.pin == nullptr ? "" : request.pin),
-      bundles_{.users = request.bundle, .built_in = built_in_bundle()} {
+    : geometry_(request), request_(request), supplier_("conv2d", built_in_bundle(), request) {
   if (!std::isfinite(request.fill) || std::abs(request.fill) > std::numeric_limits<float>::max()) {
     throw InputError(formatted("fill is {}, and must be finite as an f32", request.fill));
-  }
-  if (const std::uint32_t backend = c_api::number_in(request.backend); backend > BURNISH_OPENCL) {
-    throw InputError(formatted("backend has the unknown value {}", backend));
   }
   if (request.backend == BURNISH_OPENCL && !geometry_.is_one_launch()) {
     throw InputError(
@@ -39,19 +34,7 @@ Convolution::Convolution(const burnish_conv2d_request& request)
 }
 
 burnish_request Convolution::request_for(Form form) const {
-  auto request = BURNISH_INIT(burnish_request);
-  request.recipe = "conv2d";
-  request.dimensions = dimensions_[form].data();
-  request.dimension_count = dimensions_[form].size();
-  request.backend = request_.backend;
-  request.device = request_.device;
-  request.context = request_.context;
-  request.queue = request_.queue;
-  request.pin = pin_.c_str();
-  // An OpenCL entry cannot be checked below its device's own alignment, which a cl_mem mostly has.
-  if (request.backend != BURNISH_OPENCL) request.alignment = geometry_.narrowest_element;
-  request.launches = request_.launches;
-  request.threads = request_.threads;
+  burnish_request request = supplier_.request_for(dimensions_[form], geometry_.narrowest_element);
   request.will_set_fixed = 1;
   return request;
 }
@@ -73,14 +56,14 @@ std::vector<float> Convolution::checked_factors(Weights weights) const {
 void Convolution::explain(Weights weights, burnish_visitor visitor, void* user) const {
   const bool is_separable = !checked_factors(weights).empty();
   if (geometry_.is_empty()) return;
-  bundles_.explain(request_for(whole), visitor, user);
-  if (is_separable) bundles_.explain(request_for(separated), visitor, user);
+  supplier_.explain(request_for(whole), visitor, user);
+  if (is_separable) supplier_.explain(request_for(separated), visitor, user);
 }
 
 bool Convolution::prefers_factors() {
   if (!prefers_factors_) {
-    const std::optional<Offer> apart = bundles_.best_offer(request_for(separated));
-    const std::optional<Offer> together = bundles_.best_offer(request_for(whole));
+    const std::optional<Offer> apart = supplier_.best_offer(request_for(separated));
+    const std::optional<Offer> together = supplier_.best_offer(request_for(whole));
     prefers_factors_ = apart && (!together || apart->seconds < together->seconds);
   }
   return *prefers_factors_;
@@ -94,9 +77,7 @@ void Convolution::set_weights(Weights weights) {
     return;
   }
   const std::size_t taps = request_.filter_width * request_.filter_height;
-  burnish_fixed fixed = BURNISH_FIXED("weights", weights.data, taps * sizeof(float));
-  fixed.is_on_device = weights.are_on_device;
-  load(whole, fixed);
+  load(whole, weights.as_fixed(taps * sizeof(float)));
 }
 
 // The other form's stage is kept: its launches may be in flight, and its turn may come again.
@@ -105,21 +86,14 @@ void Convolution::load(Form form, const burnish_fixed& weights) {
     call(burnish_set_fixed, stages_[form].get(), &weights, 1);
   } else {
     burnish_request request = request_for(form);
-    const std::optional<Offer> offer = bundles_.best_offer(request);
-    if (!offer) bundles_.refuse(request);
     request.fixed = &weights;
     request.fixed_count = 1;
-    stages_[form] = prepare_stage(offer->bundle, request);
+    stages_[form] = supplier_.prepare(request);
   }
   form_ = form;
 }
 
-void Convolution::set_queue(void* queue) {
-  for (const OwnedStage& stage : stages_) {
-    if (stage) call(burnish_set_queue, stage.get(), queue);
-  }
-  request_.queue = queue;
-}
+void Convolution::set_queue(void* queue) { supplier_.set_queue(queue, stages_); }
 
 void Convolution::launch(const void* image, void* out) {
   const std::array buffers{const_cast<void*>(image), out};
@@ -135,8 +109,7 @@ void Convolution::run(const void* image, void* out) {
   // A launch checks only its own planes.
   const char* from = &c_api::required(static_cast<const char*>(image), "image");
   char* to = &c_api::required(static_cast<char*>(out), "out");
-  if (std::less()(from, to + geometry_.out_bytes) &&
-      std::less()(to, from + geometry_.image_bytes)) {
+  if (overlap(from, geometry_.image_bytes, to, geometry_.out_bytes)) {
     throw InputError("output 'out' overlaps 'image'");
   }
   const auto& [inner, outer] = geometry_.loops;

@@ -2,17 +2,11 @@
 #pragma once
 
 #include <span>
-#include <string>
 
-#include "common/bundles.hpp"
+#include "common/supplier.hpp"
 #include "conv2d/api/geometry.hpp"
 
 namespace burnish::ops::conv2d {
-
-struct Weights {
-  const void* data = nullptr;
-  std::uint32_t are_on_device = 0;  // As in burnish_fixed.
-};
 
 class Convolution {
  public:
@@ -38,9 +32,8 @@ class Convolution {
   void launch(const void* image, void* out);
 
   Geometry geometry_;
-  burnish_conv2d_request request_;  // Its `weights` and `pin` are not ours to read.
-  std::string pin_;
-  Bundles bundles_;
+  burnish_conv2d_request request_;  // Its pointers are not ours to follow.
+  Supplier supplier_;
   std::array<std::vector<burnish_dimension>, 2> dimensions_;  // For each form.
   std::optional<bool> prefers_factors_;
   std::array<OwnedStage, 2> stages_;

@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "c_api/boundary.hpp"
+#include "common/fields.hpp"
 
 namespace burnish::ops::conv2d {
 namespace {
@@ -10,60 +10,15 @@ namespace {
 // The ranges of conv2d.toml.
 constexpr std::int64_t longest_filter = 256;
 constexpr std::int64_t longest_axis = 500'000'000;
-// So that sums of a few extents, in bytes, cannot overflow.
-constexpr std::int64_t most_elements = std::int64_t{1} << 58;
 
-constexpr std::array type_names{"f32", "u8"};
 constexpr std::array border_names{"valid",   "constant",   "replicate",
                                   "reflect", "reflect101", "wrap"};
 
-template <class Enum, std::size_t Count>
-const char* name_of(const Enum& field, const char* name,
-                    const std::array<const char*, Count>& names) {
-  const std::uint32_t number = c_api::number_in(field);
-  if (number >= Count) throw InputError(formatted("{} has the unknown value {}", name, number));
-  return names[number];
+const char* pixel_type(const burnish_type& field, const char* name) {
+  const burnish_type type = known(field, name);
+  if (type == BURNISH_F32 || type == BURNISH_U8) return type_names[type];
+  throw InputError(formatted("{} is {}, and must be f32 or u8", name, type_names[type]));
 }
-
-void require_within(const char* name, std::int64_t value, std::int64_t least, std::int64_t most) {
-  if (value >= least && value <= most) return;
-  throw InputError(formatted("{} is {}, and must be {} to {}", name, value, least, most));
-}
-
-std::int64_t plane_count(const char* name, std::int64_t given, bool is_within_rank) {
-  require_within(name, given, 0, longest_axis);
-  if (is_within_rank) return given;
-  if (given != 0) throw InputError(formatted("{} is {}, and the rank leaves it out", name, given));
-  return 1;
-}
-
-// One axis of the image or the output. The names are those of the request's fields.
-struct Step {
-  Step(const char* field, std::int64_t steps, std::int64_t given)
-      : name(field), count(steps), stride(given) {}
-
-  void default_to(std::int64_t dense) {
-    if (stride == 0) stride = dense;
-    if (stride < 0) throw InputError(formatted("{} is {}, and cannot be negative", name, stride));
-    if (stride > most_elements / count) {
-      throw InputError(formatted("{} is {}, and {} times that is more than memory can hold", name,
-                                 stride, count));
-    }
-  }
-
-  // The extent of this axis, around steps that each have the `inner` one.
-  std::int64_t around(std::int64_t inner, const char* inner_name) const {
-    if (stride < inner) {
-      throw InputError(formatted("{} is {}, which is shorter than {} of {}", name, stride,
-                                 inner_name, counted(inner, "element")));
-    }
-    return (count - 1) * stride + inner;
-  }
-
-  const char* name;
-  std::int64_t count;
-  std::int64_t stride;
-};
 
 struct Layout {
   Layout(std::int64_t width, Step given_rows, Step given_channels, Step given_batch)
@@ -109,8 +64,6 @@ Axis take_planes(std::array<Axis, 2>& axes, const Layout& image, const Layout& o
   return {.image_stride = image.plane(), .out_stride = out.plane()};
 }
 
-std::int64_t bytes_of(burnish_type type) { return type == BURNISH_U8 ? 1 : 4; }
-
 }  // namespace
 
 PlaneSize output_size(const burnish_conv2d_request& request) {
@@ -120,7 +73,7 @@ PlaneSize output_size(const burnish_conv2d_request& request) {
   require_within("height", height, 0, longest_axis);
   require_within("filter_width", request.filter_width, 1, longest_filter);
   require_within("filter_height", request.filter_height, 1, longest_filter);
-  name_of(request.border, "border", border_names);
+  known(request.border, "border", border_names.size());
   if (request.border != BURNISH_BORDER_VALID) return {.width = width, .height = height};
 
   const PlaneSize size{.width = std::max<std::int64_t>(width - request.filter_width + 1, 0),
@@ -136,11 +89,12 @@ PlaneSize output_size(const burnish_conv2d_request& request) {
 
 Geometry::Geometry(const burnish_conv2d_request& request) {
   const PlaneSize size = output_size(request);
-  const char* input = name_of(request.image_type, "image_type", type_names);
-  const char* output = name_of(request.out_type, "out_type", type_names);
+  const char* input = pixel_type(request.image_type, "image_type");
+  const char* output = pixel_type(request.out_type, "out_type");
   if (request.rank != 0) require_within("rank", request.rank, 2, 4);
-  const std::int64_t channels = plane_count("channels", request.channels, request.rank >= 3);
-  const std::int64_t batch = plane_count("batch", request.batch, request.rank == 4);
+  const std::int64_t channels =
+      optional_size("channels", request.channels, request.rank >= 3, longest_axis);
+  const std::int64_t batch = optional_size("batch", request.batch, request.rank == 4, longest_axis);
   if (std::min({size.width, size.height, channels, batch}) == 0) return;
 
   const Layout image(request.width, {"image_pitch", request.height, request.image_pitch},
@@ -163,7 +117,7 @@ Geometry::Geometry(const burnish_conv2d_request& request) {
     loop.image_stride *= bytes_of(request.image_type);
     loop.out_stride *= bytes_of(request.out_type);
   }
-  dimensions = {BURNISH_CHOICE("border", name_of(request.border, "border", border_names)),
+  dimensions = {BURNISH_CHOICE("border", border_names[request.border]),
                 BURNISH_CHOICE("input", input),
                 BURNISH_CHOICE("output", output),
                 BURNISH_SIZE("flip", request.flip != 0),

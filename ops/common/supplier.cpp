@@ -1,4 +1,4 @@
-#include "common/bundles.hpp"
+#include "common/supplier.hpp"
 
 namespace burnish::ops {
 namespace {
@@ -32,31 +32,57 @@ burnish_bundle* open_built_in(const unsigned char* data, std::size_t bytes) {
   return bundle;
 }
 
-std::optional<Offer> Bundles::best_offer(const burnish_request& request) const {
+burnish_request Supplier::request_for(std::span<const burnish_dimension> dimensions,
+                                      std::size_t alignment) const {
+  burnish_request request = usual_;
+  request.dimensions = dimensions.data();
+  request.dimension_count = dimensions.size();
+  request.pin = pin_.c_str();
+  // An OpenCL entry cannot be checked below its device's own alignment, which a cl_mem mostly has.
+  if (request.backend != BURNISH_OPENCL) request.alignment = alignment;
+  return request;
+}
+
+std::optional<Offer> Supplier::best_offer(const burnish_request& request) const {
   // Ours were timed on another machine, so they take a clear lead to win. They do where the user
   // tuned only sizes that call for another algorithm.
   constexpr double clear_lead = 3;
-  const std::optional<Offer> theirs = offer_of(users, request);
+  const std::optional<Offer> theirs = offer_of(users_, request);
   if (theirs && theirs->is_measured) return theirs;
-  const std::optional<Offer> ours = offer_of(built_in, request);
+  const std::optional<Offer> ours = offer_of(built_in_, request);
   return !theirs || (ours && clear_lead * ours->seconds < theirs->seconds) ? ours : theirs;
 }
 
-void Bundles::refuse(const burnish_request& request) const {
-  if (request.backend == BURNISH_CUDA && !has_backend(built_in, request)) {
+OwnedStage Supplier::prepare(const burnish_request& request) const {
+  const std::optional<Offer> offer = best_offer(request);
+  if (!offer) refuse(request);
+  burnish_stage* stage = nullptr;
+  call(burnish_prepare, offer->bundle, &request, &stage);
+  return OwnedStage(stage);
+}
+
+void Supplier::set_queue(void* queue, std::span<const OwnedStage> stages) {
+  for (const OwnedStage& stage : stages) {
+    if (stage) call(burnish_set_queue, stage.get(), queue);
+  }
+  usual_.queue = queue;
+}
+
+void Supplier::refuse(const burnish_request& request) const {
+  if (request.backend == BURNISH_CUDA && !has_backend(built_in_, request)) {
     throw NoEntry(formatted(
         "{} is unavailable on CUDA: libburnish_ops was built without NVRTC, which compiles its "
         "kernels. Build it where NVRTC is installed, or give it a bundle of your own",
         request.recipe));
   }
   auto pick = BURNISH_INIT(burnish_candidate);
-  call(burnish_select, built_in, &request, &pick);
+  call(burnish_select, built_in_, &request, &pick);
   throw std::logic_error("a request that had no offer now has one");
 }
 
-void Bundles::explain(const burnish_request& request, burnish_visitor visitor, void* user) const {
+void Supplier::explain(const burnish_request& request, burnish_visitor visitor, void* user) const {
   const std::optional<Offer> offer = best_offer(request);
-  call(burnish_explain, offer ? offer->bundle : built_in, &request, visitor, user);
+  call(burnish_explain, offer ? offer->bundle : built_in_, &request, visitor, user);
 }
 
 }  // namespace burnish::ops
