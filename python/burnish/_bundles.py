@@ -10,7 +10,8 @@ from ._core import Stage
 from ._errors import InputError
 from ._values import FilePath, Values, plain_option, plain_options
 
-OPERATORS = {"conv2d"}  # The ids of their recipes.
+OPERATORS = {"conv2d", "gemm"}  # The ids of their recipes.
+MATCHES = ("exact", "predicted", "fallback")  # As burnish_match numbers them.
 
 
 class Request(TypedDict, total=False):

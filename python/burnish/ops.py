@@ -6,18 +6,18 @@ import os
 from typing import Any, Literal, get_args
 
 from . import _core
-from ._bundles import Bundle, operator_bundle
+from ._bundles import MATCHES, Bundle, operator_bundle
 from ._errors import InputError
 from ._operands import host_filter, mended
+from ._products import ConvNhwc, Gemm, conv_nhwc, gemm
 from ._values import FilePath, dtype_name
 
-__all__ = ["Conv2d", "conv2d"]
+__all__ = ["Conv2d", "ConvNhwc", "Gemm", "conv2d", "conv_nhwc", "gemm"]
 
 Mode = Literal["valid", "same"]
 Border = Literal["constant", "replicate", "reflect", "reflect101", "wrap"]
 
 _BORDERS = ("valid", *get_args(Border))  # As burnish_border numbers them.
-_MATCHES = ("exact", "predicted", "fallback")
 _WRITES_BYTES = {None: None, "f32": False, "float32": False, "u8": True, "uint8": True}
 _MOST_THREADS = 4096
 
@@ -167,7 +167,7 @@ class Conv2d:
     def match(self) -> str | None:
         """Of that pick: 'exact', 'predicted' or 'fallback'."""
         latest = self._cache.latest_pick()
-        return None if latest is None else _MATCHES[latest[1]]
+        return None if latest is None else MATCHES[latest[1]]
 
     @property
     def is_separated(self) -> bool:

@@ -19,11 +19,13 @@ std::size_t index_of(const std::vector<std::string>& names, std::string_view nam
   throw InputError(mistake + "; a launch takes (" + form + "stream)");
 }
 
-double to_scalar(const std::string& name, nb::handle value) {
+}  // namespace
+
+double to_scalar(std::string_view name, nb::handle value) {
   if (PyFloat_Check(value.ptr())) return PyFloat_AS_DOUBLE(value.ptr());
   const auto refuse = [&](const std::string& reason) {
     PyErr_Clear();
-    throw InputError("the scalar '" + name + "' " + reason);
+    throw InputError("the scalar '" + std::string(name) + "' " + reason);
   };
   // NumPy would drop the imaginary part.
   if (std::string_view(Py_TYPE(value.ptr())->tp_name).starts_with("numpy.c")) refuse("is complex");
@@ -38,8 +40,6 @@ double to_scalar(const std::string& name, nb::handle value) {
   }
   return number;
 }
-
-}  // namespace
 
 Arguments::Arguments(const Signature& signature, const nb::tuple& positional,
                      const nb::dict& keywords)

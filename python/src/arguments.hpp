@@ -9,6 +9,9 @@
 
 namespace burnish::python {
 
+// Refuses what is not a real number that a double can hold.
+double to_scalar(std::string_view name, nb::handle value);
+
 // Buffers go by position or by name, and scalars and `stream` by name.
 class Arguments {
  public:

@@ -24,6 +24,7 @@ void bind_stage(nb::module_& module);
 void bind_online(nb::module_& module);
 void bind_operators(nb::module_& module);
 void bind_conv2d(nb::module_& module);
+void bind_gemm(nb::module_& module);
 
 // Lets Python's signal handlers run, and throws what they raise. It is called without the GIL.
 inline void check_signals() {

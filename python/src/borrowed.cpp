@@ -54,6 +54,7 @@ struct Dtype {
   nb::handle object;
   char kind;
   std::int64_t bytes;
+  bool is_native;
 };
 
 // Those that Burnish can read are few, so they are remembered.
@@ -64,12 +65,13 @@ Dtype describe_dtype(nb::handle dtype) {
   }
   Dtype entry{.object = dtype,
               .kind = view_of(nb::getattr(dtype, "kind"))[0],
-              .bytes = nb::cast<std::int64_t>(dtype.attr("itemsize"))};
+              .bytes = nb::cast<std::int64_t>(dtype.attr("itemsize")),
+              .is_native = nb::cast<bool>(dtype.attr("isnative"))};
   // Types that are not NumPy's own may claim any kind.
   if (nb::cast<int>(dtype.attr("isbuiltin")) == 2) entry.kind = unknown_kind;
   if (std::string_view(nb::str(dtype).c_str()) == "bfloat16") entry.kind = brain_float_kind;
-  if (!nb::cast<bool>(dtype.attr("isnative"))) entry.kind = unknown_kind;
-  if (known.size() < 64) {
+  if (!entry.is_native) entry.kind = unknown_kind;
+  if (entry.kind != unknown_kind && known.size() < 64) {
     dtype.inc_ref();
     known.push_back(entry);
   }
@@ -103,6 +105,23 @@ nb::object stream_argument(nb::handle object, void* stream) {
   return nb::none();
 }
 
+// How an ndarray starts, in the ABI of NumPy 1 and 2.
+struct NumpyFields {
+  static constexpr unsigned writeable = 0x400;
+  static constexpr unsigned warns_on_write = 1U << 31U;  // A view from broadcast_arrays.
+
+  PyObject head;
+  void* data;
+  int rank;
+  const Py_ssize_t* shape;
+  const Py_ssize_t* strides;
+  PyObject* base;
+  PyObject* dtype;
+  unsigned flags;
+};
+
+constexpr const char* big_endian_reason = "is big-endian: convert it to this machine's byte order";
+
 // Thrown where the type's name is not at hand.
 struct UnknownType : std::exception {};
 
@@ -112,7 +131,9 @@ void Borrowed::read(Array& array, std::string_view name, nb::handle object,
                     const Producer& producer, void* stream) {
   name_ = name;
   try {
-    if (producer.is_torch) {
+    if (producer.route == Producer::Route::numpy) {
+      read_numpy(array, object);
+    } else if (producer.is_torch) {
       read_torch(array, object, producer);
     } else if (producer.route == Producer::Route::exchange) {
       read_exchange(array, object, *producer.exchange);
@@ -166,7 +187,7 @@ void Borrowed::set_axis(Array& array, std::size_t axis, std::int64_t size,
     refuse("has strides that are not whole elements: pass a copy");
   }
   array.shape[axis] = size;
-  array.strides[axis] = stride_bytes / element_bytes;
+  array.strides[axis] = stride_bytes >> std::countr_zero(static_cast<std::uint64_t>(element_bytes));
 }
 
 void Borrowed::read_tensor(Array& array, const dlpack::Tensor& tensor) {
@@ -218,6 +239,21 @@ void Borrowed::read_capsule(Array& array, nb::handle object, nb::handle stream) 
   }
 }
 
+// The buffer protocol would take longer than a small launch.
+void Borrowed::read_numpy(Array& array, nb::handle object) {
+  const auto& fields = *reinterpret_cast<const NumpyFields*>(object.ptr());
+  const Dtype type = describe_dtype(fields.dtype);
+  if (!type.is_native) refuse(big_endian_reason);
+  array.data = fields.data;
+  array.is_read_only = (fields.flags & (NumpyFields::writeable | NumpyFields::warns_on_write)) !=
+                       NumpyFields::writeable;
+  set_type(array, type.kind, type.bytes);
+  set_rank(array, fields.rank);
+  for (std::size_t axis = 0; axis < array.rank; ++axis) {
+    set_axis(array, axis, fields.shape[axis], fields.strides[axis], type.bytes);
+  }
+}
+
 // Its attributes are quicker than its __dlpack__.
 void Borrowed::read_cupy(Array& array, nb::handle object) {
   static Attribute data("data");
@@ -256,7 +292,7 @@ bool Borrowed::read_buffer(Array& array, nb::handle object) {
   static_assert(std::endian::native == std::endian::little);
   std::string_view format = view_.format != nullptr ? view_.format : "B";
   if (format.starts_with('>') || format.starts_with('!')) {
-    refuse("is big-endian: convert it to this machine's byte order");
+    refuse(big_endian_reason);
   }
   if (format.find_first_of("<=@^") == 0) format.remove_prefix(1);
   array.data = view_.buf;

@@ -36,6 +36,7 @@ class Borrowed {
   void read_tensor(Array& array, const dlpack::Tensor& tensor);
   void read_exchange(Array& array, nb::handle object, const dlpack::Exchange& exchange);
   void read_capsule(Array& array, nb::handle object, nb::handle stream);
+  void read_numpy(Array& array, nb::handle object);
   void read_cupy(Array& array, nb::handle object);
   bool read_buffer(Array& array, nb::handle object);
   void read_other(Array& array, nb::handle object, void* stream);

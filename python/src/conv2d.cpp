@@ -27,7 +27,7 @@ class Conv2dCache {
                  nb::handle stream) {
     const auto with_converted_weights = [&] {
       static nb::handle convert;
-      if (!convert.is_valid()) convert = operand_helper("host_filter");
+      if (!convert.is_valid()) convert = operand_helper("host_filter").release();
       return run(image, convert(weights), out, options, stream);
     };
     if (PyList_Check(weights.ptr()) || PyTuple_Check(weights.ptr())) {
@@ -51,17 +51,15 @@ class Conv2dCache {
         .are_weights_on_device = filter.residence != Residence::host,
         .placement = placement};
     const auto prepared = cache_.lease(
-        [&](const PreparedConv2d& each) { return each.serves(call, options); },
+        pixels.count(), [&](const PreparedConv2d& each) { return each.serves(call, options); },
         [&] { return std::make_unique<PreparedConv2d>(call, options, filter, arrays.stream()); });
     if (!out.is_none()) {
       prepared->run(pixels.data, filter, given.data);
       return nb::borrow(out);
     }
-    nb::object made = prepared->make_output(image);
-    const Arrays fresh({&names.back(), 1}, std::array<nb::handle, 1>{made}, arrays.stream());
-    if (!placement.holds(fresh.all()[0])) throw InputError("no output can be made: pass out=");
-    prepared->run(pixels.data, filter, fresh.all()[0].data);
-    return made;
+    Output::Made made = prepared->output().make(image, placement);
+    prepared->run(pixels.data, filter, made.data);
+    return std::move(made.array);
   }
 
   // Its name, its match, and whether it is given the filter's factors.

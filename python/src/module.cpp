@@ -13,4 +13,5 @@ NB_MODULE(_core, module) {  // NOLINT: the macro's own names and parameters.
   bind_online(module);
   bind_operators(module);
   bind_conv2d(module);
+  bind_gemm(module);
 }

@@ -3,61 +3,92 @@
 #pragma once
 
 #include <algorithm>
+#include <cstdint>
 #include <memory>
 #include <vector>
 
 namespace burnish::python {
 
+struct CacheLimits {
+  std::size_t operators = 32;
+  std::size_t bytes = SIZE_MAX;  // That they own. A few are kept however large they are.
+};
+
 template <class Operator>
 class OperatorCache {
- public:
-  using Owned = std::unique_ptr<Operator>;
+  // Plain data, so that searching and reordering many is quick.
+  struct Entry {
+    std::uint64_t hash;
+    std::size_t bytes;
+    Operator* owned;
+  };
 
+ public:
   // Puts its operator back as the latest.
   class Lease {
    public:
-    Lease(OperatorCache& cache, Owned leased) : cache_(cache), leased_(std::move(leased)) {}
+    Lease(OperatorCache& cache, Entry leased) : cache_(cache), leased_(leased) {}
     Lease(const Lease&) = delete;
     Lease& operator=(const Lease&) = delete;
-    ~Lease() { cache_.put(std::move(leased_)); }
+    ~Lease() { cache_.put(leased_); }
 
-    Operator* operator->() const { return leased_.get(); }
+    Operator* operator->() const { return leased_.owned; }
 
    private:
     OperatorCache& cache_;
-    Owned leased_;
+    Entry leased_;
   };
 
-  OperatorCache() { idle_.reserve(capacity); }
+  explicit OperatorCache(CacheLimits limits = {}) : limits_(limits) {
+    idle_.reserve(limits.operators + 1);
+  }
   OperatorCache(const OperatorCache&) = delete;
   OperatorCache& operator=(const OperatorCache&) = delete;
-
-  template <class Test, class Make>
-  Lease lease(const Test& suits, const Make& make) {
-    for (auto each = idle_.end(); each != idle_.begin();) {
-      if (!suits(**--each)) continue;
-      Owned found = std::move(*each);
-      idle_.erase(each);
-      return {*this, std::move(found)};
-    }
-    return {*this, make()};
+  ~OperatorCache() {
+    while (!idle_.empty()) drop_oldest();
   }
 
-  const Operator* latest() const { return idle_.empty() ? nullptr : idle_.back().get(); }
+  // Only operators that were made for the same `hash` are tested.
+  template <class Test, class Make>
+  Lease lease(std::uint64_t hash, const Test& suits, const Make& make) {
+    for (auto each = idle_.end(); each != idle_.begin();) {
+      if ((--each)->hash != hash || !suits(*each->owned)) continue;
+      return {*this, take(each)};
+    }
+    std::unique_ptr<Operator> made = make();
+    Entry entry{.hash = hash, .bytes = 0, .owned = made.release()};
+    if constexpr (requires { made->owned_bytes(); }) entry.bytes = entry.owned->owned_bytes();
+    return {*this, entry};
+  }
+
+  const Operator* latest() const { return idle_.empty() ? nullptr : idle_.back().owned; }
+  std::size_t owned_bytes() const { return bytes_; }
 
  private:
-  static constexpr std::size_t capacity = 32;
+  static constexpr std::size_t always_kept = 4;
 
-  void put(Owned used) {
-    Owned oldest;  // It goes last, since that may let other threads in.
-    if (idle_.size() == capacity) {
-      oldest = std::move(idle_.front());
-      idle_.erase(idle_.begin());
-    }
-    idle_.push_back(std::move(used));
+  Entry take(typename std::vector<Entry>::iterator position) {
+    const Entry entry = *position;
+    idle_.erase(position);
+    bytes_ -= entry.bytes;
+    return entry;
   }
 
-  std::vector<Owned> idle_;
+  // Releasing an operator may let other threads in, so it has left the cache by then.
+  void drop_oldest() { delete take(idle_.begin()).owned; }
+
+  void put(Entry used) {
+    idle_.push_back(used);
+    bytes_ += used.bytes;
+    while (idle_.size() > limits_.operators ||
+           (idle_.size() > always_kept && bytes_ > limits_.bytes)) {
+      drop_oldest();
+    }
+  }
+
+  CacheLimits limits_;
+  std::vector<Entry> idle_;
+  std::size_t bytes_ = 0;
 };
 
 }  // namespace burnish::python

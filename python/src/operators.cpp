@@ -40,6 +40,20 @@ void throw_error(const burnish_error& error) {
   }
 }
 
+burnish_type c_type_of(ElementType type) {
+  switch (type) {
+    case ElementType::u8: return BURNISH_U8;
+    case ElementType::i8: return BURNISH_I8;
+    case ElementType::i32: return BURNISH_I32;
+    case ElementType::bf16: return BURNISH_BF16;
+    default: return BURNISH_F32;
+  }
+}
+
+const char* dtype_name(ElementType type) {
+  return std::array{"float32", "uint8", "int8", "int32", "bfloat16"}[c_type_of(type)];
+}
+
 Placement Placement::of(const Array& array, const Stream& stream) {
   constexpr std::uintptr_t per_thread_stream = 2;
   if (array.residence == Residence::host) return {};
@@ -63,8 +77,8 @@ void* Placement::context() const {
   return primary;
 }
 
-nb::handle operand_helper(const char* name) {
-  return nb::getattr(nb::module_::import_("burnish._operands"), name).release();
+nb::object operand_helper(const char* name) {
+  return nb::getattr(nb::module_::import_("burnish._operands"), name);
 }
 
 void bind_operators(nb::module_& module) {

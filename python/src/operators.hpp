@@ -19,6 +19,14 @@ void call_c(Function function, Values... values) {
   if (function(values..., &error) != BURNISH_OK) throw_error(error);
 }
 
+// Of the types that operators take.
+burnish_type c_type_of(ElementType type);
+const char* dtype_name(ElementType type);  // As frameworks spell it.
+
+inline std::span<const std::int64_t> shape_of(const Array& array) {
+  return std::span(array.shape).first(array.rank);
+}
+
 // A bundle as libburnish_rt has opened it.
 struct OperatorBundle {
   std::shared_ptr<burnish_bundle> handle{};
@@ -38,6 +46,13 @@ struct Placement {
   // The device's primary one, which frameworks use. The thread's current one may be another GPU's.
   void* context() const;
 
+  template <class Request>
+  void describe(Request& request) const {
+    request.backend = is_gpu() ? BURNISH_CUDA : BURNISH_CPU;
+    request.context = context();
+    request.queue = stream;
+  }
+
   // Runs work that prepares or releases. A GPU's may wait long. The CPU's keeps the GIL, so that no
   // thread forks while it holds the runtime's locks.
   template <class Work>
@@ -51,6 +66,6 @@ struct Placement {
 };
 
 // A function of burnish._operands, for what is rare or is each framework's own.
-nb::handle operand_helper(const char* name);
+nb::object operand_helper(const char* name);
 
 }  // namespace burnish::python

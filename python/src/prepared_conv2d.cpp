@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <cstring>
 
-#include "items.hpp"
-
 namespace burnish::python {
 namespace {
 
@@ -12,14 +10,10 @@ namespace {
 constexpr double most_products_with_gil = 1 << 20;
 constexpr double products_to_move_a_pixel = 8;
 
-burnish_type c_type_of(ElementType type) {
-  return type == ElementType::u8 ? BURNISH_U8 : BURNISH_F32;
-}
-
-nb::tuple shape_of(const Planes& planes) {
+std::vector<std::int64_t> sizes_of(const Planes& planes) {
   std::vector<std::int64_t> shape(planes.sizes.begin(), planes.sizes.begin() + planes.rank);
   std::ranges::reverse(shape);
-  return to_tuple(shape);
+  return shape;
 }
 
 // To the library a stride of 0 is the default, and it has none for columns.
@@ -55,9 +49,7 @@ burnish_conv2d_request request_of(const Conv2dCall& call, const Conv2dOptions& o
   request.flip = options.flip ? 1 : 0;
   request.fill = options.fill;
   request.border = options.border;
-  request.backend = call.placement.is_gpu() ? BURNISH_CUDA : BURNISH_CPU;
-  request.context = call.placement.context();
-  request.queue = call.placement.stream;
+  call.placement.describe(request);
   request.threads = options.threads;
   request.pin = options.pin.c_str();
   request.bundle = options.bundle.handle.get();
@@ -137,16 +129,10 @@ void PreparedConv2d::settle_output(burnish_conv2d_request& request) {
   wanted.type = options_.out_type.value_or(is_given ? call_.out.type : call_.image.type);
   call_c(burnish_conv2d_output_size, &request, wanted.sizes.data(), &wanted.sizes[1]);
   request.out_type = c_type_of(wanted.type);
-  out_shape_ = shape_of(wanted);
-  out_dtype_ = nb::str(wanted.type == ElementType::u8 ? "uint8" : "float32");
-  if (is_given && !shape_of(call_.out).equal(out_shape_)) {
-    throw InputError(nb::str("'out' has the shape {}, and the result has {}")
-                         .format(shape_of(call_.out), out_shape_)
-                         .c_str());
-  }
-  if (is_given && call_.out.type != wanted.type) {
-    throw InputError("'out' holds " + type_name(call_.out.type) + ", and dtype asks for " +
-                     type_name(wanted.type));
+  output_ = Output(sizes_of(wanted), wanted.type);
+  if (is_given) {
+    output_.require_shape(sizes_of(call_.out));
+    output_.require_type(call_.out.type);
   }
   double products =
       static_cast<double>(call_.filter_width * call_.filter_height) + products_to_move_a_pixel;
@@ -154,12 +140,6 @@ void PreparedConv2d::settle_output(burnish_conv2d_request& request) {
     products *= static_cast<double>(size);
   }
   is_brief_ = !call_.placement.is_gpu() && products <= most_products_with_gil;
-}
-
-nb::object PreparedConv2d::make_output(nb::handle image) const {
-  static nb::handle make;  // With no guard, at which a thread could wait while it has the GIL.
-  if (!make.is_valid()) make = operand_helper("empty_beside");
-  return make(image, out_shape_, out_dtype_, call_.placement.is_gpu());
 }
 
 void PreparedConv2d::follow(const Array& weights) {

@@ -1,7 +1,7 @@
 // A burnish_conv2d for one kind of call, which follows the weights that it is given.
 #pragma once
 
-#include "operators.hpp"
+#include "output.hpp"
 
 namespace burnish::python {
 
@@ -56,7 +56,7 @@ class PreparedConv2d {
   bool serves(const Conv2dCall& call, const Conv2dOptions& options) const {
     return call == call_ && options == options_;
   }
-  nb::object make_output(nb::handle image) const;
+  const Output& output() const { return output_; }
   void run(const void* image, const Array& weights, void* out);
 
   const burnish_conv2d* handle() const { return handle_; }
@@ -68,8 +68,7 @@ class PreparedConv2d {
   Conv2dCall call_;
   Conv2dOptions options_;
   Stream stream_;
-  nb::tuple out_shape_;
-  nb::object out_dtype_;
+  Output output_;
   bool is_brief_ = false;
   std::vector<float> weights_;    // The operator's, if they came from the host.
   std::vector<float> converted_;  // The latest call's, unless they were row-major f32.

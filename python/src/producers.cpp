@@ -17,6 +17,15 @@ bool is_instance_of(nb::handle array, nb::handle library, const char* type_name)
   return type.is_type() && nb::isinstance(array, type);
 }
 
+// Not a subclass, and of a version whose struct Borrowed can read.
+bool is_known_numpy(nb::handle array) {
+  const nb::object numpy = loaded_module("numpy");
+  if (!array.type().is(nb::getattr(numpy, "ndarray", nb::none()))) return false;
+  const nb::str version(nb::getattr(numpy, "__version__", nb::none()));
+  const std::string_view text = version.c_str();
+  return text.starts_with("1.") || text.starts_with("2.");
+}
+
 const dlpack::Exchange* exchange_of(nb::handle type) {
   constexpr const char* name = "dlpack_exchange_api";
   const nb::object capsule = nb::getattr(type, "__dlpack_c_exchange_api__", nb::none());
@@ -32,7 +41,9 @@ Producer identify(nb::handle array) {
   Producer producer{.type = array.type().inc_ref(),
                     .is_torch = is_instance_of(array, torch, "Tensor"),
                     .exchange = exchange_of(array.type())};
-  if (producer.exchange != nullptr) {
+  if (is_known_numpy(array)) {
+    producer.route = Producer::Route::numpy;
+  } else if (producer.exchange != nullptr) {
     producer.route = Producer::Route::exchange;
   } else if (producer.is_torch) {
     producer.stream_getter = nb::getattr(torch.attr("cuda"), "current_stream").release();

@@ -21,7 +21,7 @@ std::optional<Stream> to_stream(nb::handle object);
 
 // Found once for each type of array, and never freed.
 struct Producer {
-  enum class Route : std::uint8_t { exchange, cupy, buffer, capsule, masked };
+  enum class Route : std::uint8_t { numpy, exchange, cupy, buffer, capsule, masked };
 
   static const Producer& of(nb::handle array);
 

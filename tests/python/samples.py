@@ -84,6 +84,12 @@ def zeros(*shape):
     return np.zeros(shape, np.float32)
 
 
+def misaligned(array):
+    copy = np.ndarray(array.shape, array.dtype, bytearray(array.nbytes + 1), 1)
+    copy[...] = array
+    return copy
+
+
 def python_environment():
     """For an interpreter that is to import this file, and the same burnish."""
     folders = [Path(burnish.__file__).parent.parent, HERE]

@@ -12,17 +12,11 @@ from conv2d_oracle import BORDERS, Answer, random_filter, random_image
 import burnish
 from burnish.ops import Conv2d, conv2d
 
-from .samples import run_python
+from .samples import misaligned, run_python
 
 DRAWS = np.random.default_rng(3)
 IMAGE, TAPS = random_image(DRAWS, (20, 30)), random_filter(DRAWS, 3, 4)
 BATCH = random_image(DRAWS, (4, 6, 20, 30))
-
-
-def misaligned(array):
-    copy = np.ndarray(array.shape, array.dtype, bytearray(array.nbytes + 1), 1)
-    copy[...] = array
-    return copy
 
 
 def test_by_default_it_is_a_valid_correlation():
