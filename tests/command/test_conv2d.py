@@ -171,7 +171,7 @@ def test_an_empty_image_does_nothing(cpu, shape, size):
         ({"image_pitch": 2**62}, "image_pitch is 4611686018427387904, and 10 times that is more"),
         ({"rank": 4, "channels": 5 * 10**8, "batch": 5 * 10**8}, "more than memory can hold"),
         ({"border": 6}, "border has the unknown value 6"),
-        ({"image_type": 2}, "image_type has the unknown value 2"),
+        ({"image_type": 2}, "image_type is i8, and must be f32 or u8"),
         ({"out_type": -1}, "out_type has the unknown value"),
         ({"backend": 9}, "backend has the unknown value 9"),
         ({"fill": np.nan}, "fill is nan"),
