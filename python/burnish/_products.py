@@ -97,7 +97,7 @@ def conv_nhwc(
     with the image for `a` and the weights for `b`.
     """
     try:
-        window = _recent_window(stride, padding, dilation)  # type: ignore[arg-type]
+        window = _recent_window(stride, padding, dilation)
     except TypeError:  # A list has no hash.
         window = _window(stride, padding, dilation)
     return _core.conv_nhwc(image, weights, bias, out, window, dict(options))
@@ -127,7 +127,8 @@ class _Layer(_core.Layer):
         return None if latest is None else MATCHES[latest[1]]
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return functools.partial(type(self), **self._keywords), (self._weights,)
+        kind: Any = type(self)
+        return functools.partial(kind, **self._keywords), (self._weights,)
 
     def __repr__(self) -> str:
         picked = "" if self.pick is None else f": {self.pick}, {self.match}"

@@ -20,19 +20,21 @@ void Output::require_type(ElementType given) const {
   throw InputError("'out' holds " + type_name(given) + ", and dtype asks for " + type_name(type_));
 }
 
-// The statics have no guard, at which a thread could wait while it has the GIL.
-nb::object Output::make_empty(nb::handle model, const Placement& placement) const {
+nb::object Output::make_empty(nb::handle model, const Placement& placement) {
   if (Producer::of(model).route == Producer::Route::numpy) {
-    static nb::handle empty;
-    if (!empty.is_valid()) empty = nb::getattr(nb::module_::import_("numpy"), "empty").release();
-    return empty(shape_, dtype_);
+    if (!numpy_empty_.is_valid()) {
+      const nb::module_ numpy = nb::module_::import_("numpy");
+      numpy_dtype_ = numpy.attr("dtype")(dtype_);
+      numpy_empty_ = numpy.attr("empty");
+    }
+    return numpy_empty_(shape_, numpy_dtype_);
   }
-  static nb::handle empty_beside;
+  static nb::handle empty_beside;  // With no guard, at which a thread could wait with the GIL.
   if (!empty_beside.is_valid()) empty_beside = operand_helper("empty_beside").release();
   return empty_beside(model, shape_, dtype_, placement.is_gpu());
 }
 
-Output::Made Output::make(nb::handle model, const Placement& placement) const {
+Output::Made Output::make(nb::handle model, const Placement& placement) {
   nb::object made = make_empty(model, placement);
   Array array;
   Borrowed().read(array, "out", made, Producer::of(made), placement.stream);

@@ -18,14 +18,16 @@ class Output {
     void* data;
   };
   // In the framework of `model`.
-  Made make(nb::handle model, const Placement& placement) const;
+  Made make(nb::handle model, const Placement& placement);
 
  private:
-  nb::object make_empty(nb::handle model, const Placement& placement) const;
+  nb::object make_empty(nb::handle model, const Placement& placement);
 
   nb::tuple shape_;
   ElementType type_ = ElementType::f32;
   nb::object dtype_;
+  nb::object numpy_empty_;  // These are found when they are first needed.
+  nb::object numpy_dtype_;
 };
 
 }  // namespace burnish::python

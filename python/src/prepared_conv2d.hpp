@@ -56,7 +56,7 @@ class PreparedConv2d {
   bool serves(const Conv2dCall& call, const Conv2dOptions& options) const {
     return call == call_ && options == options_;
   }
-  const Output& output() const { return output_; }
+  Output& output() { return output_; }
   void run(const void* image, const Array& weights, void* out);
 
   const burnish_conv2d* handle() const { return handle_; }

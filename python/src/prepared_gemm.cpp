@@ -5,6 +5,16 @@
 namespace burnish::python {
 namespace {
 
+// From its first element to its last. It may be null.
+std::size_t extent_in_bytes(const Array* array) {
+  if (array == nullptr || array->count() == 0) return 0;
+  std::int64_t last = 0;
+  for (std::size_t axis = 0; axis < array->rank; ++axis) {
+    last += (array->shape[axis] - 1) * array->strides[axis];
+  }
+  return (last + 1) * type_bytes(array->type);
+}
+
 class PreparedGemm final : public PreparedProduct {
  public:
   explicit PreparedGemm(const ProductCall& call) : PreparedProduct(call, "a", "b") {
@@ -61,14 +71,10 @@ class PreparedGemm final : public PreparedProduct {
       loop.c_stride *= static_cast<std::int64_t>(type_bytes(out_type()));
     }
     if (arrays.out == nullptr || request.batch == 0) return;
-    const auto bytes = [](const Array* array) {
-      return array == nullptr || array->count() == 0 ? 0
-                                                     : array->extent() * type_bytes(array->type);
-    };
-    extents_ = {.a = bytes(arrays.a),
-                .b = bytes(arrays.b),
-                .bias = bytes(arrays.bias),
-                .out = bytes(arrays.out)};
+    extents_ = {.a = extent_in_bytes(arrays.a),
+                .b = extent_in_bytes(arrays.b),
+                .bias = extent_in_bytes(arrays.bias),
+                .out = extent_in_bytes(arrays.out)};
   }
 
   void set_epilogue(const burnish_epilogue& epilogue) override {

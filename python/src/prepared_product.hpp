@@ -51,7 +51,7 @@ class PreparedProduct {
   void follow(const EpilogueOptions& epilogue);
   void run(const ProductArrays& arrays, void* out);
 
-  const Output& output() const { return output_; }
+  Output& output() { return output_; }
   virtual std::size_t owned_bytes() const = 0;
   virtual burnish_status describe(burnish_candidate& pick) const = 0;
 

@@ -60,7 +60,7 @@ void set_clamp(EpilogueOptions& epilogue, nb::handle bounds) {
 }
 
 std::vector<float> to_scales(nb::handle value) {
-  if (PyFloat_Check(value.ptr())) return {to_f32("scale", value)};
+  if (PySequence_Check(value.ptr()) == 0) return {to_f32("scale", value)};
   if (Producer::of(value).route == Producer::Route::numpy) {
     Array array;
     Borrowed().read(array, "scale", value, Producer::of(value), nullptr);
@@ -74,13 +74,24 @@ std::vector<float> to_scales(nb::handle value) {
   return {first, first + values.size() / sizeof(float)};
 }
 
-ElementType to_out_type(nb::handle dtype) {
+ElementType look_up_out_type(nb::handle dtype) {
   const nb::object name = operand_helper("name_of_dtype")(dtype);
   using enum ElementType;
   for (const ElementType type : {f32, i32, i8, u8}) {
     if (view_of(name) == dtype_name(type) || view_of(name) == type_name(type)) return type;
   }
   refuse_option("dtype", "float32, int32, int8 or uint8", name);
+}
+
+ElementType to_out_type(nb::handle dtype) {
+  constexpr std::size_t most_remembered = 32;
+  static std::vector<std::pair<nb::handle, ElementType>> known;  // The GIL guards it.
+  for (const auto& [object, type] : known) {
+    if (object.is(dtype)) return type;
+  }
+  const ElementType type = look_up_out_type(dtype);
+  if (known.size() < most_remembered) known.emplace_back(dtype.inc_ref(), type);
+  return type;
 }
 
 std::string_view to_pin(nb::handle value) {

@@ -63,8 +63,8 @@ bool ConstantWeights::grants_copy(const ProductKey& key, const Array& a) {
 }
 
 Products::Products(ConstantWeights constants)
-    : cache_({.operators = 128, .bytes = 64 * megabyte + 5 * constants.bytes()}),
-      constants_(std::move(constants)) {}
+    : constants_(std::move(constants)),
+      cache_({.operators = 128, .bytes = 64 * megabyte + 5 * constants_->bytes()}) {}
 
 nb::object Products::run_in_place(const ProductObjects& objects, const ProductOptions& options) {
   const ArrayNames& names = names_for(options);

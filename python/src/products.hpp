@@ -52,8 +52,8 @@ class Products {
   nb::object run_in_place(const ProductObjects& objects, const ProductOptions& options);
   nb::object run_on_copies(const ProductObjects& objects, const ProductOptions& options);
 
+  std::optional<ConstantWeights> constants_;  // They outlast the operators, which wait for a GPU.
   OperatorCache<PreparedProduct> cache_;
-  std::optional<ConstantWeights> constants_;
 };
 
 }  // namespace burnish::python

@@ -136,6 +136,11 @@ def test_random_layouts_of_batches(multiply, draws):
         assert np.isfinite(out.base).sum() == out.size
 
 
+def test_the_stride_of_an_axis_of_one_does_not_count(multiply):
+    out = np.empty((1, N), np.float32)[::-1]
+    check_real(multiply(A[:1][::-1], B, out), A[:1], B)
+
+
 def test_an_output_that_is_also_an_input(draws):
     a, b = random_matrix(draws, (2, 2, 6, 6))
     for source in (0, 1):
@@ -208,13 +213,19 @@ def test_changed_contents_are_seen_and_a_gemm_owns_its_copy():
 
 
 def test_many_heights_take_bounded_memory_and_repeat_their_results(draws):
-    a, b = random_matrix(draws, (12, 2048), np.float32), random_matrix(draws, (2048, 1024))
+    a, b = random_matrix(draws, (20, 2048)), random_matrix(draws, (2048, 1024))
     op = Gemm(b)
-    first = [op(a[:rows]) for rows in range(1, 13)]
+    first = [op(a[:rows]) for rows in range(1, 21)]
     assert b.nbytes <= op.owned_bytes <= 64 * 2**20 + 5 * b.nbytes
-    for rows in (1, 12):
+    for rows in (1, 20):
         np.testing.assert_array_equal(op(a[:rows]), first[rows - 1])
     check_real(first[-1], a, b)
+
+
+def test_more_shapes_than_are_kept(draws):
+    a = random_matrix(draws, (300, K))
+    for rows in [*range(1, 301), 1]:
+        check_real(gemm(a[:rows], B), a[:rows], B)
 
 
 def test_threads_share_it(draws):
