@@ -3,20 +3,15 @@
 import contextlib
 import ctypes
 import functools
-import math
 import random
-import subprocess
-import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
-from harness import BURNISH, ROOT
 from numpy.typing import NDArray
+from timing import Route, compiled, log_uniform
 
 Floats = NDArray[np.float32]
-Route = Callable[[int], object]  # Convolves so many times.
 
 
 @dataclass(frozen=True)
@@ -39,25 +34,13 @@ class Case:
 
 def drawn_cases(seed: int, count: int = 30) -> list[Case]:
     """Areas from 64² to 8192² and filters from 3 to 63, each evenly on a log scale."""
-    generator = random.Random(seed)
-
-    def between(low: float, high: float) -> float:
-        return math.exp(generator.uniform(math.log(low), math.log(high)))
-
+    between = functools.partial(log_uniform, random.Random(seed))
     cases = []
     for _ in range(count):
         side, stretch = between(64, 8192), between(0.75, 1.33)
         width, height = (min(8192, max(64, round(side * by))) for by in (stretch, 1 / stretch))
         cases.append(Case(width, height, round(between(3, 63))))
     return sorted(cases, key=lambda case: case.width * case.height)
-
-
-def repeated(call: Callable[[], object]) -> Route:
-    def route(count: int) -> None:
-        for _ in range(count):
-            call()
-
-    return route
 
 
 def require_right(name: str, image: Floats, weights: Floats, valid: Floats) -> None:
@@ -76,13 +59,7 @@ def require_right(name: str, image: Floats, weights: Floats, valid: Floats) -> N
 
 class CInterface:
     def __init__(self) -> None:
-        libraries = Path(BURNISH).parent.parent / "lib"
-        with tempfile.TemporaryDirectory() as folder:
-            built = f"{folder}/calls.so"
-            flags = ["-O2", "-shared", "-fPIC", f"-I{ROOT}/include", f"-Wl,-rpath,{libraries}"]
-            linked = sorted(libraries.glob("libburnish_ops.so*"))[0]
-            subprocess.run(["cc", *flags, ROOT / "bench/conv2d.c", linked, "-o", built], check=True)
-            self.calls = ctypes.CDLL(built)
+        self.calls = compiled("conv2d.c")
         self.calls.prepare.restype = ctypes.c_void_p
 
     @contextlib.contextmanager

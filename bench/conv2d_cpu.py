@@ -5,26 +5,16 @@ Run it after `make test`, with opencv-python-headless and scipy installed:
 """
 
 import argparse
-import statistics
 import sys
-import time
 from collections.abc import Callable
 
 import cv2
 import numpy as np
 import scipy.fft
 import scipy.signal
-from conv2d_common import (
-    Case,
-    CInterface,
-    Floats,
-    Route,
-    Table,
-    drawn_cases,
-    repeated,
-    require_right,
-)
+from conv2d_common import Case, CInterface, Floats, Table, drawn_cases, require_right
 from harness import run_json
+from timing import milliseconds, repeated
 
 import burnish.ops
 
@@ -46,27 +36,6 @@ def peers_of(case: Case, image: Floats, out: Floats) -> dict[str, Callable[[], F
         peers["oaconvolve"] = lambda: scipy.signal.oaconvolve(image, flipped, "same")
         peers["fftconvolve"] = lambda: scipy.signal.fftconvolve(image, flipped, "same")
     return peers
-
-
-def milliseconds(routes: dict[str, Route], rounds: int = 15) -> dict[str, float]:
-    """Medians. The routes take turns, and one far slower than the best peer gets few."""
-
-    def sample(route: Route, count: int) -> float:
-        start = time.perf_counter()
-        route(count)
-        return 1e3 * (time.perf_counter() - start) / count
-
-    first = {name: sample(route, 1) for name, route in routes.items()}
-    samples: dict[str, list[float]] = {name: [] for name in routes}
-    for turn in range(rounds):
-        for name, route in routes.items():
-            if turn < 2 or first[name] < 2 * first.get("filter2D", first[name]):
-                time.sleep(0.01)  # The last library's idle threads stop spinning.
-                count = max(1, min(2000, int(10 / first[name])))
-                if first[name] < 10:
-                    route(count)
-                samples[name].append(sample(route, count))
-    return {name: statistics.median(each) for name, each in samples.items()}
 
 
 def peak_gflops(threads: int) -> float:
@@ -96,7 +65,8 @@ def measure(case: Case, threads: int, c: CInterface) -> tuple[dict[str, float], 
         for name, route in ours.items():
             route(1)
             check(name, out)
-        times = milliseconds(ours | {name: repeated(peer) for name, peer in peers.items()})
+        routes = ours | {name: repeated(peer) for name, peer in peers.items()}
+        times = milliseconds(routes, yardstick="filter2D")
     return {name: times.pop(name) for name in ours}, times
 
 

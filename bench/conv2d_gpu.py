@@ -7,48 +7,17 @@ CuPy and SciPy installed:  PYTHONPATH=build/python python3 bench/conv2d_gpu.py
 import argparse
 import functools
 import math
-import statistics
 import sys
-from collections.abc import Callable
 
-import cupy
 import torch
 from conv2d_common import Case, CInterface, Floats, Table, drawn_cases, require_right
 from conv2d_peers import PEERS, Peer
+from gpu_timing import cold_milliseconds
+from timing import Times
 
 import burnish.ops
 
 SIDE = 4096
-Times = dict[str, float]
-
-
-# As `burnish bench` does it. A large kernel, such as PyTorch's sum, would also evict code.
-FLUSH = """extern "C" __global__ void flush(float4* data) {
-  const float4 four = data[blockIdx.x * blockDim.x + threadIdx.x];
-  if (four.x + four.y + four.z + four.w != 0) data[0] = four;
-}"""
-
-
-@functools.cache
-def cache_flusher() -> Callable[[], object]:
-    """It reads other data, twice the size of the L2 cache."""
-    blocks = 2 * torch.cuda.get_device_properties(0).L2_cache_size // (16 * 256)
-    data, kernel = cupy.zeros((blocks, 256, 4), "f4"), cupy.RawKernel(FLUSH, "flush")
-    return lambda: kernel((blocks,), (256,), (data,))
-
-
-def milliseconds(call: Callable[[], object], samples: int = 15) -> float:
-    events = []
-    for _ in range(samples):
-        start, end = (torch.cuda.Event(enable_timing=True) for _ in range(2))
-        cache_flusher()()
-        torch.cuda._sleep(1_000_000)  # So that all of a call is queued before it starts.
-        start.record()
-        call()
-        end.record()
-        events.append((start, end))
-    torch.cuda.synchronize()
-    return float(statistics.median(start.elapsed_time(end) for start, end in events))
 
 
 def direct_floor(case: Case) -> float:
@@ -66,7 +35,7 @@ def random_image(height: int, width: int) -> tuple[torch.Tensor, Floats]:
 
 def checked_time(case: Case, name: str, call: Peer) -> float:
     require_right(name, random_image(case.height, case.width)[1], case.weights, call())
-    return milliseconds(call)
+    return cold_milliseconds({name: call})[name]
 
 
 def time_peers(case: Case, beaten: set[str]) -> Times:
@@ -110,7 +79,7 @@ def main() -> int:
     seed = parser.parse_args().seed
     c, table = CInterface(), Table()
     image, copied = torch.rand(2, SIDE, SIDE, device="cuda")
-    copy = milliseconds(lambda: copied.copy_(image))
+    copy = cold_milliseconds({"copy": lambda: copied.copy_(image)})["copy"]
     print(f"{torch.cuda.get_device_name()}: a copy takes {copy:.4f}")
 
     beaten: set[str] = set()
