@@ -30,10 +30,12 @@ class ProductArguments {
         parameters_(parameters),
         positional_count_(positional.size()),
         options_(options) {
-    if (positional.size() > most)
+    if (positional.size() > most) {
       refuse("takes at most " + std::to_string(most) + " arguments by position");
-    for (std::size_t at = 0; at < positional.size(); ++at)
+    }
+    for (std::size_t at = 0; at < positional.size(); ++at) {
       objects_.*parameters[at].slot = positional[at];
+    }
   }
 
   void take_keyword(nb::handle key, nb::handle value) {
@@ -137,8 +139,9 @@ class Layer {
     ProductArguments arguments("__call__", options_.window ? Parameters(of_conv) : of_gemm, 2,
                                {PySequence_Fast_ITEMS(positional), count}, nullptr);
     if (keywords != nullptr) {
-      for (const auto [key, value] : nb::borrow<nb::dict>(keywords))
+      for (const auto [key, value] : nb::borrow<nb::dict>(keywords)) {
         arguments.take_keyword(key, value);
+      }
     }
     if (arguments.objects().stream.is_none()) arguments.objects().stream = stream_;
     return products_.run(arguments.objects(), options_);

@@ -99,8 +99,9 @@ MatmulLayout::MatmulLayout(const Array& a, const Array& b)
   if (a.rank == 0 || b.rank == 0) refuse_shapes(a, b, "each needs an axis");
   a_ = matrix_of(a);
   b_ = has_columns_ ? matrix_of(b) : matrix_of(b).transposed();
-  if (a_.columns != b_.rows)
+  if (a_.columns != b_.rows) {
     refuse_shapes(a, b, "the rows of 'a' and the columns of 'b' differ in length");
+  }
   for (std::size_t from_last = std::max(a.rank, b.rank); from_last-- > 2;) {
     const auto [a_count, a_stride] = axis_of(a, from_last);
     const auto [b_count, b_stride] = axis_of(b, from_last);

@@ -52,13 +52,12 @@ class OperatorCache {
   template <class Test, class Make>
   Lease lease(std::uint64_t hash, const Test& suits, const Make& make) {
     for (auto each = idle_.end(); each != idle_.begin();) {
-      if ((--each)->hash != hash || !suits(*each->owned)) continue;
-      return {*this, take(each)};
+      --each;
+      if (each->hash == hash && suits(*each->owned)) return {*this, take(each)};
     }
     std::unique_ptr<Operator> made = make();
-    Entry entry{.hash = hash, .bytes = 0, .owned = made.release()};
-    if constexpr (requires { made->owned_bytes(); }) entry.bytes = entry.owned->owned_bytes();
-    return {*this, entry};
+    const std::size_t bytes = made->owned_bytes();
+    return {*this, {.hash = hash, .bytes = bytes, .owned = made.release()}};
   }
 
   const Operator* latest() const { return idle_.empty() ? nullptr : idle_.back().owned; }
@@ -67,7 +66,7 @@ class OperatorCache {
  private:
   static constexpr std::size_t always_kept = 4;
 
-  Entry take(typename std::vector<Entry>::iterator position) {
+  Entry take(auto position) {
     const Entry entry = *position;
     idle_.erase(position);
     bytes_ -= entry.bytes;

@@ -59,6 +59,7 @@ class PreparedConv2d {
   Output& output() { return output_; }
   void run(const void* image, const Array& weights, void* out);
 
+  static std::size_t owned_bytes() { return 0; }  // Only their number is limited.
   const burnish_conv2d* handle() const { return handle_; }
 
  private:

@@ -48,8 +48,9 @@ void describe_weights(const Array& weights, burnish_conv_nhwc_request& request) 
   request.weights_type = c_type_of(weights.type);
   request.weights = weights.data;
   if (is_dense_in(weights, {3, 2, 1, 0})) return;
-  if (!is_dense_in(weights, {2, 1, 0, 3}))
+  if (!is_dense_in(weights, {2, 1, 0, 3})) {
     throw InputError("'weights' has gaps: pass a contiguous array");
+  }
   request.transpose_weights = 1;
 }
 

@@ -40,15 +40,17 @@ void check_bias(const Array& bias, ElementType out_type, std::int64_t columns) {
                          .format(to_tuple(shape_of(bias)), columns)
                          .c_str());
   }
-  if (columns > 1 && bias.strides[0] != 1)
+  if (columns > 1 && bias.strides[0] != 1) {
     throw InputError("'bias' has gaps: pass a contiguous array");
+  }
 }
 
 }  // namespace
 
 void check_factor_type(const Array& array, const std::string& name) {
-  if (is_byte(array.type) || array.type == ElementType::f32 || array.type == ElementType::bf16)
+  if (is_byte(array.type) || array.type == ElementType::f32 || array.type == ElementType::bf16) {
     return;
+  }
   throw InputError("'" + name + "' holds " + type_name(array.type) +
                    ", and must hold float32, bfloat16, int8 or uint8: convert it with "
                    ".astype('float32'), or with .float() in PyTorch");

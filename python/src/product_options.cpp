@@ -42,8 +42,9 @@ void set_activation(EpilogueOptions& epilogue, burnish_activation activation) {
 }
 
 void set_relu(EpilogueOptions& epilogue, nb::handle name) {
-  if (!PyUnicode_Check(name.ptr()) || view_of(name) != "relu")
+  if (!PyUnicode_Check(name.ptr()) || view_of(name) != "relu") {
     refuse_option("activation", "'relu' or None", name);
+  }
   set_activation(epilogue, BURNISH_ACTIVATION_RELU);
 }
 
@@ -70,8 +71,8 @@ std::vector<float> to_scales(nb::handle value) {
     }
   }
   const auto values = nb::cast<nb::bytes>(operand_helper("scale_bytes")(value));
-  const auto* first = static_cast<const float*>(values.data());
-  return {first, first + values.size() / sizeof(float)};
+  const std::span scales(static_cast<const float*>(values.data()), values.size() / sizeof(float));
+  return {scales.begin(), scales.end()};
 }
 
 ElementType look_up_out_type(nb::handle dtype) {

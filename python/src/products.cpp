@@ -27,7 +27,7 @@ void require_together(const ProductArrays& arrays, const Placement& placement,
 }
 
 // The library's message names the fields of its structs.
-InputError in_keywords(const InputError& error) {
+std::string in_keywords(const InputError& error) {
   std::string message = error.what();
   for (const auto& [field, keyword] :
        {std::pair<std::string_view, const char*>{"c_zero", "out_zero"},
@@ -36,7 +36,7 @@ InputError in_keywords(const InputError& error) {
         {"low and high", "the bounds of clamp"}}) {
     if (message.starts_with(field)) message.replace(0, field.size(), keyword);
   }
-  return InputError(message);
+  return message;
 }
 
 }  // namespace
@@ -135,7 +135,7 @@ nb::object Products::run(const ProductObjects& objects, const ProductOptions& op
       return run_on_copies(objects, options);
     }
   } catch (const InputError& error) {
-    throw in_keywords(error);
+    throw InputError(in_keywords(error));
   }
 }
 

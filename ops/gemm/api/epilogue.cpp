@@ -15,8 +15,9 @@ struct Bounds {
 };
 
 void require_finite(const char* name, float value) {
-  if (!std::isfinite(value))
+  if (!std::isfinite(value)) {
     throw InputError(formatted("{} is {}, and must be finite", name, value));
+  }
 }
 
 void check_factors(float alpha, float beta, const Operands& operands) {
