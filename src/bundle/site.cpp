@@ -166,14 +166,17 @@ std::vector<Site> sites_between(std::span<const Site> tuned,
       double low = HUGE_VAL;
       double high = 1;
       std::int64_t unit = is_round ? 0 : 1;
+      std::size_t ones = 0;
       for (const Site& site : tuned) {
         const std::int64_t size =
             std::max<std::int64_t>(site.problem.shape[axis].value.integer(), 1);
         low = std::min(low, static_cast<double>(size));
         high = std::max(high, static_cast<double>(size));
         unit = std::gcd(unit, size);
+        ones += size == 1 ? 1 : 0;
       }
       if (low == high) return given;  // Zero stays zero.
+      if (given <= 1 && 2 * ones > tuned.size()) return given;  // Such as a batch, or a gap.
       const double size = low * std::pow(high / low, spread_fraction(index, axis));
       return unit * static_cast<std::int64_t>(std::round(size / static_cast<double>(unit)));
     };
