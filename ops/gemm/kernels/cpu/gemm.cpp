@@ -1,87 +1,46 @@
-// The entries of all the CPU's kernels, which differ only in their plans, and their use of threads.
-#ifdef _OPENMP
-#include <omp.h>
-#endif
-
-#include "nest.hpp"
+// The entries of all the CPU's kernels, which differ only in their plans.
+#include "threads.hpp"
 
 namespace {
 
-[[gnu::noinline]] void multiply_region(const Job& job, Byte* room, const Region& region,
-                                       Sum* slice) {
-  Nest(job, room, region, slice).run();
-}
-
-// Where part `index` of `parts` starts, in whole units.
-long boundary(long size, long unit, long index, long parts) {
-  return lesser(size, (ceil_div(size, unit) * index + parts / 2) / parts * unit);
-}
-
-// Cuts each matrix of C, so that there are even parts for all the threads.
-struct Grid {
-  long down = 1, across = 1;
-
-  explicit Grid(const Job& job) {
-    const Problem& p = job.p;
-    const long wholes = long{p.batch} * job.plan.slices;
-    const long threads = job.plan.threads;
-    const long parts = wholes % threads == 0 || wholes >= 8 * threads ? 1 : threads;
-    double least = std::numeric_limits<double>::infinity();
-    for (long each = 1; parts > 1 && each <= parts; ++each) {
-      if (parts % each != 0) continue;
-      // Fetching a line of B costs about as much as eight rows do, and one of A eight columns.
-      const long rows = ceil_div(p.m, each);
-      const long columns = lesser(p.n, round_up(ceil_div(p.n, parts / each), panel_width));
-      const double cost = double(rows + 8) * double(columns + 8);
-      if (cost > least) continue;
-      least = cost;
-      down = each;
-      across = parts / each;
-    }
-    if (job.is_requantised()) down *= ceil_div(ceil_div(p.m, down), job.plan.waiting_rows);
-  }
-};
-
-// What each task computes does not depend on how many threads OpenMP gives.
-void take_share(const Job& job, Byte* rooms, Sum* slices, long thread, long threads) {
+// The nest's bookkeeping would take longer than the least products do. This serves one block of f32
+// that is read in place.
+INLINED void multiply_one_piece(const Job& job) {
   const Problem& p = job.p;
-  const Plan& plan = job.plan;
-  const Grid grid(job);
-  const long area = long{p.m} * p.n;
-  const long tasks = grid.down * grid.across * plan.slices * p.batch;
-  const long end = boundary(tasks, 1, thread + 1, threads);
-  for (long task = boundary(tasks, 1, thread, threads); task < end; ++task) {
-    const long x = task % grid.across;
-    const long y = task / grid.across % grid.down;
-    const long whole = task / grid.across / grid.down;
-    const long slice = whole % plan.slices;
-    const Region region{.item = whole / plan.slices,
-                        .top = boundary(p.m, 1, y, grid.down),
-                        .bottom = boundary(p.m, 1, y + 1, grid.down),
-                        .left = boundary(p.n, panel_width, x, grid.across),
-                        .right = boundary(p.n, panel_width, x + 1, grid.across),
-                        .first_block = boundary(plan.blocks, 1, slice, plan.slices),
-                        .last_block = boundary(plan.blocks, 1, slice + 1, plan.slices)};
-    multiply_region(job, rooms + thread * plan.room_bytes(), region,
-                    plan.slices > 1 ? slices + whole * area : nullptr);
+  const Operand a = operand_a(job.a, p, 0);
+  Tiles tiles;
+  tiles.read_in_place(a.start, a.line, a.step, p.k);
+  job.aim(tiles.out, 0, 0, true, true);
+  const bool is_packed = job.weights != nullptr;
+  const Byte* b = is_packed ? job.weights : static_cast<const Byte*>(job.b);
+  tiles.b.column = is_packed ? p.k * word_bytes : word_bytes;
+  for (tiles.left = 0; tiles.left < p.n; tiles.left = tiles.right) {
+    const long vectors =
+        take_columns<false>(tiles, p.n, is_packed ? panel_width : tile_width(job.plan.flatness));
+    tiles.b.start = b + tiles.left * tiles.b.column;
+    tiles.b.step = is_packed ? vectors * vector_bytes : p.b.row * word_bytes;
+    multiply_rows(tiles, p.m, family_of<false>(vectors));
   }
 }
 
 }  // namespace
 
-void pack_weights(Byte* packed, const void* weights, Problem p, Plan plan) {
+void pack_weights(Byte* packed, const void* weights, Problem p, Division division, Method method) {
+  const Plan plan{division, method, {}};
   const long blocks = long{p.b.batch == 0 ? 1 : p.batch} * plan.blocks;
 #pragma omp parallel for if (double(blocks) * plan.block_depth * p.n > 1e6)
-  for (long block = 0; block < blocks; ++block) {
-    const long item = block / plan.blocks;
-    packed_weights(packed, p, plan, item, block % plan.blocks)
+  for (long task = 0; task < blocks; ++task) {
+    const long item = task / plan.blocks;
+    const long index = task % plan.blocks;
+    packed_weights(packed, p, plan, item, index, block_at(index, p, plan))
         .pack(operand_b(weights, p, item), p.k, 0, p.n, is_integer);
   }
 }
 
 void multiply_in_tiles(void* c, void* c_added, const void* a, const void* b, const Byte* packed,
                        const void* bias, const float* scales, const int* offsets, Byte* rooms,
-                       Problem p, Scalars with, Plan plan) {
+                       Problem p, Scalars with, Division division, Method method, Room room) {
+  const Plan plan{division, method, room};
   const Job job{.c = c_added != nullptr ? c_added : c,
                 .adds_c = c_added != nullptr,
                 .a = a,
@@ -93,21 +52,6 @@ void multiply_in_tiles(void* c, void* c_added, const void* a, const void* b, con
                 .p = p,
                 .with = with,
                 .plan = plan};
-  if (plan.threads == 1 && (!job.is_requantised() || p.m <= plan.waiting_rows)) {
-    for (long item = 0; item < p.batch; ++item) {
-      multiply_region(job, rooms, {item, 0, p.m, 0, p.n, 0, plan.blocks}, nullptr);
-    }
-    return;
-  }
-  auto* slices = reinterpret_cast<Sum*>(rooms + long{plan.threads} * plan.room_bytes());
-#ifdef _OPENMP
-#pragma omp parallel num_threads(plan.threads)
-  take_share(job, rooms, slices, omp_get_thread_num(), omp_get_num_threads());
-#else
-  take_share(job, rooms, slices, 0, 1);
-#endif
-  const long area = long{p.m} * p.n;
-  for (long item = 0; plan.slices > 1 && item < p.batch; ++item) {
-    job.merge({slices + item * plan.slices * area, p.n, plan.slices, area}, {item, 0, p.m, 0, p.n});
-  }
+  if (reads_panels_in_place && plan.is_one_piece != 0) return multiply_one_piece(job);
+  multiply_in_blocks(Job(job), rooms);  // A copy, so that the first can stay in registers.
 }

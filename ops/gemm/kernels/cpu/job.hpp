@@ -9,7 +9,7 @@ struct Job {
   bool adds_c;
   const void* a;
   const void* b;
-  const Byte* weights;  // Packed. It is null if `b` is not.
+  const Byte* weights;  // B packed, or else null.
   const Sum* bias;
   const float* scales;
   const int* offsets;
@@ -19,29 +19,36 @@ struct Job {
 
   bool is_requantised() const { return is_integer && p.c_type != type_i32; }
 
-  // For C from a row on. Between blocks of K, C itself holds the sums so far.
-  INLINED Output output(long item, long top, bool is_first, bool is_last) const {
+  // Aims `out` at C, from a row on. Between blocks of K, C itself holds the sums so far.
+  INLINED void aim(Output& out, long item, long top, bool is_first, bool is_last) const {
     constexpr float infinity = std::numeric_limits<float>::infinity();
     using Limits = std::numeric_limits<int>;
     const bool has_bounds = is_integer ? with.least > Limits::min() || with.greatest < Limits::max()
                                        : with.low > -infinity || with.high < infinity;
-    return {.c = static_cast<Sum*>(c) + item * p.c.batch + top * p.c.row,
-            .pitch = p.c.row,
-            .is_scaled = with.alpha != 1,
-            .adds_c = adds_c || !is_first,
-            .is_clamped = is_last && has_bounds,
-            .alpha = is_integer ? 1 : Sum(with.alpha),
-            .beta = is_integer || !is_first ? 1 : Sum(with.beta),
-            .low = is_integer ? Sum(with.least) : Sum(with.low),
-            .high = is_integer ? Sum(with.greatest) : Sum(with.high),
-            .bias = is_last ? bias : nullptr};
+    const bool adds = adds_c || !is_first;
+    const bool is_scaled = !is_integer && with.alpha != 1;
+    out.aim_at(static_cast<Sum*>(c) + item * p.c.batch + top * p.c.row, p.c.row, adds);
+    out.is_far = plan.prefetches_c != 0;
+    out.is_unchanged = !adds && !is_scaled && !has_bounds && bias == nullptr;
+    if (out.is_unchanged) return;
+    if constexpr (!is_integer) {
+      out.is_scaled = is_scaled;
+      out.alpha = Sum(with.alpha);
+      if (is_first) out.beta = Sum(with.beta);
+    }
+    if (!is_last) return;
+    out.bias = bias;
+    out.is_clamped = has_bounds;
+    out.low = is_integer ? Sum(with.least) : Sum(with.low);
+    out.high = is_integer ? Sum(with.greatest) : Sum(with.high);
   }
 
-  [[gnu::noinline]] void merge(WaitingSums waiting, const Region& region) const {
+  [[gnu::noinline]] void merge(const WaitingSums& waiting, const Region& region) const {
     const long rows = region.bottom - region.top;
     const long left = region.left;
     if (!is_requantised()) {
-      const Output out = output(region.item, region.top, true, true);
+      Output out;
+      aim(out, region.item, region.top, true, true);
       waiting.for_each(rows, region.right - left,
                        [&](Sums sums, long row, long column, long count) {
                          Sums tile[1][1] = {{sums}};
@@ -52,13 +59,12 @@ struct Job {
     const Requantiser requantiser(p.c_type, with);
     const long pitch = p.c.row;
     Byte* corner = static_cast<Byte*>(c) + region.item * p.c.batch + region.top * pitch + left;
-    waiting.for_each(
-        rows, region.right - left,
-        [&, bias = bias, scales = scales](Sums sums, long row, long column, long count) {
-          const Part part(count * word_bytes);
-          if (bias != nullptr) sums += Sums(part.read(bias + left + column));
-          requantiser.write(corner + row * pitch + column, Integers(sums),
-                            Reals(part.read(scales + left + column)), count);
-        });
+    const auto write = [=, bias = bias, scales = scales](Sums sums, long row, long column,
+                                                         long count) INLINED_LAMBDA {
+      if (bias != nullptr) sums += load_first(bias + left + column, count);
+      requantiser.write(corner + row * pitch + column, Integers(sums),
+                        load_first(scales + left + column, count), count);
+    };
+    waiting.for_each(rows, region.right - left, write);
   }
 };

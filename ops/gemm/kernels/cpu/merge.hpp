@@ -17,7 +17,8 @@ class Requantiser {
   }
 
   INLINED void write(Byte* to, Integers sums, Reals scales, long count) const {
-    const Reals whole = fit_floats(sums) ? rounded(sums, scales) : rounded_slowly(sums, scales);
+    const Reals whole = __builtin_expect(fit_floats(sums), 1) ? rounded(sums, scales)
+                                                              : rounded_slowly(sums, scales);
     const Integers values = __builtin_convertvector(clamped(whole, low_, high_), Integers) + zero_;
 #ifdef HAS_AVX512
     _mm_mask_storeu_epi8(to, 0xFFFF >> (lanes - count), _mm512_cvtepi32_epi8(__m512i(values)));
@@ -59,7 +60,7 @@ class Requantiser {
 #endif
   }
 
-  [[gnu::noinline]] static Reals rounded_slowly(Integers sums, Reals scales) {
+  [[gnu::noinline, gnu::cold]] static Reals rounded_slowly(Integers sums, Reals scales) {
     Reals whole{};
     for (int lane = 0; lane < lanes; ++lane) {
 #if defined(__FMA__) || defined(__aarch64__)
@@ -77,22 +78,34 @@ class Requantiser {
   Reals low_, high_;
 };
 
+template <class T>
+INLINED VectorOf<T> load_first(const T* from, long count) {
+  return VectorOf<T>(load_extended<unsigned, unsigned>(reinterpret_cast<const Byte*>(from), count));
+}
+
 struct WaitingSums {
   const Sum* start;
-  long pitch, slices, slice_pitch;
+  long pitch;
+  long slices = 1, slice_pitch = 0;
 
   // Calls `take(sums, row, column, count)` for each vector.
   INLINED void for_each(long rows, long columns, const auto& take) const {
-    for (long row = 0; row < rows; ++row) {
-      for (long column = 0; column < columns; column += lanes) {
-        const long count = lesser(lanes, columns - column);
-        const Part part(count * word_bytes);
-        const Sum* at = start + row * pitch + column;
-        auto sums = Sums(part.read(at));
-        for (long slice = 1; slice < slices; ++slice)
-          sums += Sums(part.read(at + slice * slice_pitch));
+    const Sum* line = start;
+    const long step = pitch;  // Copies, which stores cannot change.
+    const long end = slices * slice_pitch;
+    for (long row = 0; row < rows; ++row, line += step) {
+      const auto take_at = [&](long column, long count) INLINED_LAMBDA {
+        Sums sums = load_first(line + column, count);
+        if (end != 0) [[unlikely]] {
+          for (long at = slice_pitch; at < end; at += slice_pitch) {
+            sums += load_first(line + column + at, count);
+          }
+        }
         take(sums, row, column, count);
-      }
+      };
+      long column = 0;
+      for (; column + lanes <= columns; column += lanes) take_at(column, lanes);
+      if (column < columns) take_at(column, columns - column);
     }
   }
 };

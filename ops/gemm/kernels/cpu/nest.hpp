@@ -7,6 +7,7 @@
 #include "packed_b.hpp"
 #include "rows_of_a.hpp"
 #include "tiling.hpp"
+#include "turned.hpp"
 
 class Nest {
  public:
@@ -21,122 +22,128 @@ class Nest {
         b_(operand_b(job.b, job.p, region.item)),
         first_dot_(job.p.n - plan_.dot_columns),
         a_zero_(zero_after_flip(job.with.a_zero, job.p.a_type, wants_signed_a)),
-        b_zero_(zero_after_flip(job.with.b_zero, job.p.b_type, true)) {
-    tiles_.rows = a_.table();
+        b_zero_(zero_after_flip(job.with.b_zero, job.p.b_type, true)),
+        b_is_panels_(reads_panels_in_place && job.weights == nullptr && b_.line == word_bytes),
+        tile_width_(tile_width(b_is_panels_ && plan_.packs_b == 0 ? plan_.flatness : 0)) {
     tiles_.a_step = a_.step();
-    tiles_.copy = {};
+    tiles_.copy = nullptr;
   }
 
   INLINED void run() {
     for (left_ = region_.left; left_ < region_.right; left_ = right_) {
       right_ = lesser(left_ + plan_.block_panels * panel_width, region_.right);
       for (index_ = region_.first_block; index_ < region_.last_block; ++index_) {
-        block_ = block_at(index_, job_.p, plan_);
+        const Block block = block_at(index_, job_.p, plan_);
         for (long top = region_.top; top < region_.bottom; top += plan_.block_rows) {
-          multiply_block(top, lesser(plan_.block_rows, region_.bottom - top));
+          multiply_block(block, top, lesser(plan_.block_rows, region_.bottom - top));
         }
       }
     }
   }
 
  private:
-  long strip() const { return plan_.strip_panels * panel_width; }
+  bool is_last_block() const { return index_ + 1 == region_.last_block; }
 
-  INLINED void multiply_block(long top, long rows) {
-    a_.list(block_, top, rows);
-    tiles_.rows_per_tap = rows;
-    tiles_.taps = block_.taps;
-    PackedB packed = job_.weights != nullptr
-                         ? packed_weights(job_.weights, job_.p, plan_, region_.item, index_)
-                         : PackedB(room_ + plan_.b_at(), block_, left_, right_ - left_, first_dot_);
-    const bool is_first = index_ == region_.first_block;
-    const bool is_last = index_ + 1 == region_.last_block;
-    Output& out = tiles_.out;
-    if (slice_ != nullptr) {
-      out = {.c = slice_ + top * job_.p.n, .pitch = job_.p.n, .adds_c = !is_first, .beta = 1};
-    } else if (job_.is_requantised()) {
-      const long row = plan_.blocks > 1 ? top - region_.top : 0;
-      const long pitch = round_up(right_ - left_, lanes);
-      Sum* sums = reinterpret_cast<Sum*>(room_ + plan_.sums_at());
-      out = {.c = sums + row * pitch - left_, .pitch = pitch, .adds_c = !is_first};
-    } else {
-      out = job_.output(region_.item, top, is_first, is_last);
+  INLINED PackedB packed_b(const Block& block) const {
+    if (job_.weights == nullptr) {
+      return {room_ + plan_.b_at(), block, left_, right_ - left_, first_dot_};
     }
-    if constexpr (is_integer) {
-      out.a_zero = a_zero_;
-      if (a_zero_ != 0) out.column_sums = packed.column_sums();
-      if (b_zero_ != 0) out.row_terms = a_.terms(block_, rows, a_zero_, b_zero_);
-    }
+    return packed_weights(job_.weights, job_.p, plan_, region_.item, index_, block);
+  }
 
+  INLINED void multiply_block(const Block& block, long top, long rows) {
+    PackedB packed = packed_b(block);
+    a_.find(tiles_.a, block, top, rows);
+    aim_output(block, packed, top, rows);
+    if (reads_panels_in_place && plan_.is_turned != 0 && job_.p.n <= lanes) {
+      const Operand b = job_.weights == nullptr
+                            ? b_.from(0, block.start)
+                            : Operand{packed.address_of(0), word_bytes, vector_bytes};
+      return multiply_turned(tiles_.out, a_.from(top, block.start), b, rows, job_.p.n, block.depth);
+    }
     const bool brings_b = top == region_.top;
-    const bool is_b_kept = job_.weights != nullptr || top + rows < region_.bottom || !brings_b;
+    const bool is_b_kept = job_.weights != nullptr || rows < region_.bottom - region_.top;
     for (tiles_.left = left_; tiles_.left < right_; tiles_.left = tiles_.right) {
       if (!is_b_kept) packed.restart_at(tiles_.left);
-      const long end = brings_b ? lesser(tiles_.left + strip(), right_) : right_;
+      const long end =
+          brings_b ? lesser(tiles_.left + plan_.strip_tiles * tile_width_, right_) : right_;
       if (tiles_.left < first_dot_) {
-        multiply_strip<false>(packed, rows, lesser(end, first_dot_), brings_b);
+        multiply_strip<false>(block, packed, rows, lesser(end, first_dot_), brings_b);
       } else {
-        multiply_strip<true>(packed, rows, end, brings_b);
+        multiply_strip<true>(block, packed, rows, end, brings_b);
       }
     }
-    if (is_last && slice_ == nullptr && job_.is_requantised()) {
-      job_.merge({out.c + left_, out.pitch, 1}, {region_.item, top, top + rows, left_, right_});
+    if (job_.is_requantised() && is_last_block() && slice_ == nullptr) {
+      job_.merge({tiles_.out.c + left_, tiles_.out.pitch},
+                 {region_.item, top, top + rows, left_, right_});
     }
   }
 
-  // As many columns before `end` as tiles of one width can cover.
+  INLINED void aim_output(const Block& block, const PackedB& packed, long top, long rows) {
+    const bool is_first = index_ == region_.first_block;
+    Output& out = tiles_.out;
+    if (slice_ != nullptr) {
+      out.aim_at(slice_ + top * job_.p.n, job_.p.n, !is_first);
+    } else if (job_.is_requantised()) {
+      const long row = plan_.blocks > 1 ? top - region_.top : 0;
+      const long pitch = round_up(right_ - left_, lanes);
+      Sum* waiting = reinterpret_cast<Sum*>(room_ + plan_.sums_at());
+      out.aim_at(waiting + row * pitch - left_, pitch, !is_first);
+    } else {
+      job_.aim(out, region_.item, top, is_first, is_last_block());
+    }
+    if (is_integer && (a_zero_ != 0 || b_zero_ != 0)) {
+      out.is_unchanged = false;
+      out.a_zero = a_zero_;
+      if (a_zero_ != 0) out.column_sums = packed.column_sums();
+      if (b_zero_ != 0) out.row_terms = a_.terms(tiles_.a, block, rows, a_zero_, b_zero_);
+    }
+  }
+
   template <bool IsDot>
-  INLINED void multiply_strip(const PackedB& packed, long rows, long end, bool brings_b) {
-    constexpr unsigned long widest = IsDot ? dot_width : panel_width;
+  INLINED void multiply_strip(const Block& block, const PackedB& packed, long rows, long end,
+                              bool brings_b) {
     constexpr unsigned long step_bytes = IsDot ? vector_bytes : word_bytes;
-    const long left = tiles_.left;
-    const long width = lesser(widest, end - left);
-    const long vectors = IsDot ? width : ceil_div(width, lanes);
-    tiles_.right = left + greater(width, long((end - left) / widest * widest));
-    tiles_.last_bytes = (IsDot ? width : width - (vectors - 1) * lanes) * word_bytes;
-    tiles_.steps = long(a_.bytes(block_) / step_bytes);
-    tiles_.tail_bytes = long(a_.bytes(block_) % step_bytes);
-    tiles_.b = packed.panels_at(left, vectors);
-    if (job_.weights == nullptr) fetch_b<IsDot>(packed, brings_b);
-    if (!IsDot) look_ahead(rows, brings_b);
+    const long vectors = take_columns<IsDot>(tiles_, end, IsDot ? dot_width : tile_width_);
+    tiles_.steps = long(a_.bytes(block) / step_bytes);
+    tiles_.tail_bytes = long(a_.bytes(block) % step_bytes);
+    find_b<IsDot>(block, packed, vectors, brings_b);
+    tiles_.ahead.start = nullptr;
+    if (!IsDot && brings_b && plan_.prefetches_b != 0) look_ahead(block, packed, rows);
     multiply_rows(tiles_, rows, family_of<IsDot>(vectors));
   }
 
   template <bool IsDot>
-  INLINED void fetch_b(const PackedB& packed, bool brings_b) {
-    const Operand from = b_.from(tiles_.left, block_.start);
-    const Panels in_place{from.start, from.step, from.line};
+  INLINED void find_b(const Block& block, const PackedB& packed, long vectors, bool brings_b) {
     // Integers need their sums, and a packed A is read in whole words.
-    const bool suits_tiles = IsDot ? !is_integer && b_.is_ready() && b_.has_contiguous_lines() &&
-                                         a_.bytes(block_) == block_.depth * element_bytes
-                                   : element_bytes == word_bytes && b_.line == word_bytes;
-    if (suits_tiles && (IsDot || plan_.packs_b == 0)) {
-      tiles_.b = in_place;
-    } else if (suits_tiles && brings_b) {
-      tiles_.copy = std::exchange(tiles_.b, in_place);
-    } else if (brings_b) {
+    const bool stays = IsDot ? !is_integer && job_.weights == nullptr && b_.is_ready() &&
+                                   b_.has_contiguous_lines() &&
+                                   a_.bytes(block) == block.depth * element_bytes
+                             : b_is_panels_ && plan_.packs_b == 0;
+    const bool is_copied = !IsDot && b_is_panels_ && brings_b && vectors == panel_vectors;
+    if (stays || is_copied) {
+      if (!stays) tiles_.copy = packed.address_of(tiles_.left);
+      return tiles_.b.set(b_.from(tiles_.left, block.start).start, b_.step, b_.line);
+    }
+    packed.find(tiles_.b, tiles_.left, vectors);
+    if (job_.weights == nullptr && brings_b) {
       packed.pack(b_, job_.p.k, tiles_.left, tiles_.right, is_integer && a_zero_ != 0);
     }
   }
 
-  // The rows of tiles share the next strip between them.
-  INLINED void look_ahead(long rows, bool brings_b) {
-    tiles_.ahead = {room_, 0, 0};
-    tiles_.ahead_per_tile = 0;
-    if (!brings_b || strip() >= job_.p.n) return;
+  // The rows share the next strip between them.
+  INLINED void look_ahead(const Block& block, const PackedB& packed, long rows) {
+    const long height = lesser(rows, ROWS);
+    const long share = ceil_div(panel_width * word_bytes, rows);
     const bool wraps = tiles_.right >= right_;
-    if (wraps && index_ + 1 == region_.last_block) return;
-    const long column = wraps ? left_ : tiles_.right;
-    const long share = ceil_div(panel_width * word_bytes, ceil_div(rows, ROWS));
-    if (job_.weights != nullptr) {
-      tiles_.ahead = packed_weights(job_.weights, job_.p, plan_, region_.item, index_ + wraps)
-                         .panels_at(column, panel_vectors);
-      tiles_.ahead.step = share;
-      tiles_.ahead_per_tile = share * block_.taps * block_.words();
-    } else if (b_.line == element_bytes) {
-      const long start = block_.start + (wraps ? block_.depth : 0);
-      tiles_.ahead = {b_.from(column, start).start, word_depth * b_.step, element_bytes};
-      tiles_.ahead_per_tile = word_depth > 1 ? b_.step : share * element_bytes / word_bytes;
+    if (job_.weights != nullptr) {  // What follows the last columns is the next block's first.
+      tiles_.ahead.set(packed.address_of(tiles_.right), share * height, tiles_.b.column);
+      tiles_.ahead_per_row = share * block.taps * block.words();
+    } else if (b_.line == element_bytes && !(wraps && is_last_block())) {
+      const Operand next =
+          wraps ? b_.from(left_, block.start + block.depth) : b_.from(tiles_.right, block.start);
+      tiles_.ahead.set(next.start, word_depth * b_.step, element_bytes);
+      tiles_.ahead_per_row = word_depth > 1 ? b_.step / height : share * element_bytes / word_bytes;
     }
   }
 
@@ -149,7 +156,8 @@ class Nest {
   Operand b_;
   long first_dot_;
   Sum a_zero_, b_zero_;
-  long left_, right_, index_;  // The block in hand.
-  Block block_;
+  bool b_is_panels_;  // As it is, but for its pitch.
+  long tile_width_;
+  long left_, right_, index_;  // The columns and the block of K in hand.
   Tiles tiles_;
 };

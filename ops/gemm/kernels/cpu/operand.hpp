@@ -15,7 +15,7 @@ struct Operand {
   bool has_contiguous_lines() const { return step == element_bytes; }
   bool is_ready() const { return !is_widened && (!is_integer || flip == 0); }
 
-  Operand from(long first_line, long first_step) const {
+  INLINED Operand from(long first_line, long first_step) const {
     return {start + first_line * line + first_step * step, line, step, flip};
   }
 

@@ -8,8 +8,7 @@
 constexpr long vector_depth = lanes * word_depth;
 
 // It pads the line with zeros to whole vectors.
-inline void pack_line(Byte* to, const Operand& operand, const Byte* line, long depth) {
-  const Operand from = operand;  // A copy, which the stores cannot change.
+INLINED void pack_line(Byte* to, const Operand& from, const Byte* line, long depth) {
   for (; depth >= vector_depth; depth -= vector_depth, to += vector_bytes) {
     store(to, from.along(line, vector_depth));
     line += vector_depth * element_bytes;
@@ -28,15 +27,46 @@ INLINED void transpose_to_lines(Byte* to, long pitch, Operand from, long lines, 
   for_each_column(square, lines, [&](int line, Words words) { store(to + line * pitch, words); });
 }
 
-[[gnu::noinline]] inline void pack_lines(Byte* to, long pitch, Operand from, long lines,
+#ifdef HAS_AVX512
+// For lines of f32 in rows so short that `Pitch` vectors hold a vector of each. It leaves the last
+// row, which may end sooner, and gives how many it took.
+template <int Pitch>
+INLINED long deal_to_lines(Byte* to, long pitch, const Operand& from, long lines, long depth) {
+  if (from.step != Pitch * word_bytes) {
+    if constexpr (Pitch > 2) return deal_to_lines<Pitch - 1>(to, pitch, from, lines, depth);
+    return 0;
+  }
+  const long taken = (depth - (lines < Pitch ? 1 : 0)) / lanes * lanes;
+  for (int line = 0; line < lines; ++line, to += pitch) {
+    const Integers places =
+        Integers{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15} * Pitch + line;
+    for (long step = 0; step < taken; step += lanes) {
+      Words words{};
+      UNROLLED for (int x = 0; x < Pitch; ++x) {
+        const auto part = load<__m512i>(from.start + (step * Pitch + x * lanes) * word_bytes);
+        words = places >> 4 == x ? Words(_mm512_permutexvar_epi32(__m512i(places), part)) : words;
+      }
+      store(to + step * word_bytes, words);
+    }
+  }
+  return taken;
+}
+#endif
+
+[[gnu::noinline]] inline void pack_lines(Byte* to, long pitch, const Operand& source, long lines,
                                          long depth) {
+  const Operand from = source.from(0, 0);  // A copy, which stores cannot change.
   if (from.has_contiguous_lines()) {
     for (long line = 0; line < lines; ++line) {
       pack_line(to + line * pitch, from, from.from(line, 0).start, depth);
     }
     return;
   }
-  for (long step = 0; step < depth; step += vector_depth) {
+  long step = 0;
+#ifdef HAS_AVX512
+  if constexpr (element_bytes == word_bytes) step = deal_to_lines<6>(to, pitch, from, lines, depth);
+#endif
+  for (; step < depth; step += vector_depth) {
     for (long line = 0; line < lines; line += lanes) {
       Byte* corner = to + line * pitch + step * field_bytes;
       const long count = lesser(lanes, lines - line);
@@ -60,8 +90,7 @@ INLINED void transpose_to_panel(Byte* to, long pitch, Operand from, long lines, 
                   [&](int word, Words words) { store(to + word * pitch, words); });
 }
 
-// Four vectors of words from four rows of bytes, in a third of the instructions that `across`
-// takes.
+// Four vectors from four rows of bytes, in a third of the instructions that `across` takes.
 INLINED bool interleave_bytes([[maybe_unused]] Byte* to, [[maybe_unused]] const Operand& from,
                               [[maybe_unused]] const Byte* at, [[maybe_unused]] long lines) {
 #ifdef HAS_AVX512
@@ -96,7 +125,8 @@ INLINED void interleave(Byte* to, const Operand& from, const Byte* at, long line
 }
 
 // The panel is as wide as its lines, rounded up to whole vectors.
-[[gnu::noinline]] inline void pack_panel(Byte* to, Operand from, long lines, long depth) {
+[[gnu::noinline]] inline void pack_panel(Byte* to, const Operand& source, long lines, long depth) {
+  const Operand from = source.from(0, 0);
   const long pitch = round_up(lines, lanes) * word_bytes;
   if (from.line == element_bytes) {
     const Byte* at = from.start;
@@ -117,26 +147,4 @@ INLINED void interleave(Byte* to, const Operand& from, const Byte* at, long line
       }
     }
   }
-}
-
-// Adds up the integers in `count` vectors, lane by lane.
-INLINED Sums sum_of_vectors(const Byte* from, long pitch, long count, bool are_of_a) {
-  constexpr int chains = 4;
-  Sums sums[chains] = {};
-  for (; count >= chains; count -= chains) {
-    UNROLLED for (Sums& sum : sums) {
-      sum = add_fields(sum, load<Sums>(from), are_of_a);
-      from += pitch;
-    }
-  }
-  for (; count > 0; --count, from += pitch)
-    sums[0] = add_fields(sums[0], load<Sums>(from), are_of_a);
-  return sums[0] + sums[1] + sums[2] + sums[3];
-}
-
-INLINED Sum sum_of_line(const Byte* line, long bytes, bool is_of_a) {
-  const long tail = bytes % vector_bytes;
-  Sums sums[] = {sum_of_vectors(line, vector_bytes, bytes / vector_bytes, is_of_a)};
-  if (tail > 0) sums[0] = add_fields(sums[0], Sums(Part(tail).read(line + bytes - tail)), is_of_a);
-  return totals_of(sums)[0];
 }

@@ -1,6 +1,7 @@
 // Some columns of one block of B, as tiles read them: panels, and then lines for dot products.
 #pragma once
 
+#include "integer_sums.hpp"
 #include "pack.hpp"
 #include "plan.hpp"
 #include "tile.hpp"
@@ -8,7 +9,7 @@
 class PackedB {
  public:
   // It starts at column `left`. For integers, the sums of `columns` columns come first.
-  PackedB(Byte* start, const Block& block, long left, long columns, long first_dot)
+  INLINED PackedB(Byte* start, const Block& block, long left, long columns, long first_dot)
       : block_(block),
         sums_(reinterpret_cast<Sum*>(start) - left),
         words_(start + sums_bytes(columns)),
@@ -28,13 +29,18 @@ class PackedB {
     first_dot_ = greater(column, first_dot_);
   }
 
-  // For tiles that are `vectors` wide.
-  Panels panels_at(long column, long vectors) const {
-    return {address_of(column), vectors * vector_bytes,
-            column < first_dot_ ? column_bytes(block_) : block_.line_pitch()};
+  Byte* address_of(long column) const {
+    return words_ + (lesser(column, first_dot_) - left_) * column_bytes(block_) +
+           greater(0, column - first_dot_) * block_.line_pitch();
   }
 
-  void pack(const Operand& b, long k, long left, long right, bool wants_sums) const {
+  // For tiles that are `vectors` wide.
+  INLINED void find(Panels& panels, long column, long vectors) const {
+    panels.set(address_of(column), vectors * vector_bytes,
+               column < first_dot_ ? column_bytes(block_) : block_.line_pitch());
+  }
+
+  INLINED void pack(const Operand& b, long k, long left, long right, bool wants_sums) const {
     const long wide_end = lesser(right, first_dot_);
     for (long column = left; column < wide_end; column += panel_width) {
       const long lines = lesser(panel_width, wide_end - column);
@@ -67,12 +73,7 @@ class PackedB {
 
   long step_of(long tap, long k) const { return (block_.first_tap + tap) * k + block_.start; }
 
-  Byte* address_of(long column) const {
-    return words_ + (lesser(column, first_dot_) - left_) * column_bytes(block_) +
-           greater(0, column - first_dot_) * block_.line_pitch();
-  }
-
-  Block block_;
+  const Block& block_;
   Sum* sums_;
   Byte* words_;
   long left_, first_dot_;
@@ -80,10 +81,9 @@ class PackedB {
 
 // B as the `once` stage leaves it: for each matrix and block, all the columns.
 INLINED PackedB packed_weights(const Byte* weights, const Problem& p, const Plan& plan, long item,
-                               long index) {
+                               long index, const Block& block) {
   const long bytes =
       PackedB::bytes({0, plan.block_taps, 0, plan.block_depth}, p.n, plan.dot_columns);
   const long place = (p.b.batch == 0 ? 0 : item) * plan.blocks + index;
-  return {const_cast<Byte*>(weights) + place * bytes, block_at(index, p, plan), 0, p.n,
-          p.n - plan.dot_columns};
+  return {const_cast<Byte*>(weights) + place * bytes, block, 0, p.n, p.n - plan.dot_columns};
 }

@@ -1,20 +1,30 @@
-// How the recipe divides the work. It is worked out at prepare time, so a launch pays nothing.
+// How the work is to be done. The recipe works it out at prepare time, so a launch pays nothing.
 #pragma once
 
 #include "../problem.h"
 #include "arithmetic.hpp"
 
-struct Plan {
+struct Division {
   int threads;
   int slices;  // Of K. Each has sums of its own, which are added at the end.
   // A block of K is part of one tap, or several whole ones. There are `blocks` in all.
   int block_depth, block_taps, blocks;
   int block_rows, block_panels;
-  int strip_panels;      // What the first rows take at once, while B is still on its way.
+  int strip_tiles;   // How far across the first rows go at once, while B is still on its way.
+  int waiting_rows;  // Whose sums a room can hold until they are requantised.
+};
+
+struct Method {
   int dot_columns;       // At the right of C: all, none, or those after the last whole vector.
+  int flatness;          // See `tile_width`.
   int packs_a, packs_b;  // Even where they could be read in place.
-  int waiting_rows;      // Whose sums fit in a room, until they are requantised.
-  // The parts of a thread's room, in cache lines.
+  int prefetches_b, prefetches_c;
+  int is_one_piece;  // So small that it skips the nest.
+  int is_turned;     // See turned.hpp.
+};
+
+// The parts of a thread's scratch, in cache lines.
+struct Room {
   int table_size, terms_size, zeros_size, a_size, b_size, sums_size;
 
   long terms_at() const { return table_size * line_bytes; }
@@ -24,6 +34,8 @@ struct Plan {
   long sums_at() const { return b_at() + b_size * line_bytes; }
   long room_bytes() const { return sums_at() + sums_size * line_bytes; }
 };
+
+struct Plan : Division, Method, Room {};
 
 // A block of K.
 struct Block {

@@ -1,8 +1,10 @@
-// Lists where some rows of A are, for one block of K: in place, through the offsets, or in a copy.
+// Finds some rows of A, for one block of K: in place, through the offsets, or in a copy.
 #pragma once
 
+#include "integer_sums.hpp"
 #include "job.hpp"
 #include "pack.hpp"
+#include "tile.hpp"
 
 class RowsOfA {
  public:
@@ -18,38 +20,37 @@ class RowsOfA {
     }
   }
 
-  const Byte** table() const { return reinterpret_cast<const Byte**>(room_); }
+  INLINED Operand from(long row, long step) const { return a_.from(row, step); }
   long step() const { return is_packed_ || word_depth > 1 ? word_bytes : a_.step; }
   // Of a tap, as tiles are to read it.
   long bytes(const Block& block) const {
     return is_packed_ ? block.words() * word_bytes : block.depth * element_bytes;
   }
 
-  // The table gets `rows` rows for each tap.
-  INLINED void list(const Block& block, long top, long rows) const {
-    if (job_.offsets != nullptr) return list_taps(block, top, rows);
-    Operand from = a_.from(top, block.start);
-    if (is_packed_) {
-      pack_lines(copies(), block.line_pitch(), from, rows, block.depth);
-      from = {.start = copies(), .line = block.line_pitch()};
+  INLINED void find(RowStarts& starts, const Block& block, long top, long rows) const {
+    if (job_.offsets != nullptr) {
+      list_taps(block, top, rows);
+      starts.table = table();
+      starts.rows = rows;
+      starts.taps = block.taps;
+      return;
     }
-    using Addresses = VectorOf<long>;
-    constexpr long count = lanes / 2;
-    Addresses addresses;
-    UNROLLED for (int row = 0; row < count; ++row) addresses[row] = row;
-    addresses = addresses * from.line + reinterpret_cast<long>(from.start);
-    for (long row = 0; row < rows; row += count, addresses += count * from.line) {
-      store(table() + row, addresses);
-    }
+    const Operand from = a_.from(top, block.start);
+    if (is_packed_) pack_lines(copies(), block.line_pitch(), from, rows, block.depth);
+    starts.first = is_packed_ ? copies() : from.start;
+    starts.pitch = is_packed_ ? block.line_pitch() : from.line;
+    starts.table = nullptr;
   }
 
-  // B's zero point times the sum of each row that is listed, less its own zero point.
-  [[gnu::noinline]] const Sum* terms(const Block& block, long rows, Sum a_zero, Sum b_zero) const {
+  // B's zero point times the sum of each row, less its own zero point.
+  [[gnu::noinline]] const Sum* terms(const RowStarts& a, const Block& block, long rows, Sum a_zero,
+                                     Sum b_zero) const {
     auto* terms = reinterpret_cast<Sum*>(room_ + job_.plan.terms_at());
     for (long row = 0; row < rows; ++row) {
       Sum sum = 0;
       for (long tap = 0; tap < block.taps; ++tap) {
-        sum += sum_of_line(table()[tap * rows + row], bytes(block), true);
+        sum += sum_of_line(a.table != nullptr ? a.table[tap * rows + row] : a.first + row * a.pitch,
+                           bytes(block), true);
       }
       terms[row] = b_zero * (sum - a_zero * Sum(block.taps * block.depth));
     }
@@ -57,6 +58,7 @@ class RowsOfA {
   }
 
  private:
+  const Byte** table() const { return reinterpret_cast<const Byte**>(room_); }
   Byte* zeros() const { return room_ + job_.plan.zeros_at(); }
   Byte* copies() const { return room_ + job_.plan.a_at(); }
 

@@ -21,9 +21,15 @@ INLINED T dealt(T a, T b, std::integer_sequence<int, Lane...>) {
   return __builtin_shufflevector(a, b, (Lane / 4 * 2 + Side) * 4 + Lane % 4 ...);
 }
 
-template <int Distance, class T, int... Lane>
-INLINED T plus_lane_at(T values, std::integer_sequence<int, Lane...>) {
-  return values + __builtin_shufflevector(values, values, Lane ^ Distance...);
+// Each lane trades places with the one whose number differs in these bits.
+template <int Bits, class T, int... Lane>
+INLINED T lanes_at(T values, std::integer_sequence<int, Lane...>) {
+  return __builtin_shufflevector(values, values, (Lane ^ Bits) % lanes...);
+}
+
+template <int Bits, class T>
+INLINED T plus_lane_at(T values) {
+  return values + lanes_at<Bits>(values, every_lane);
 }
 
 template <class T>
@@ -36,16 +42,34 @@ template <int Count, class T>
 INLINED T totals_of(const T (&vectors)[Count]) {
   T totals;
   if constexpr (Count == 1) {
-    totals = plus_lane_at<1>(plus_lane_at<2>(vectors[0], every_lane), every_lane);
+    totals = plus_lane_at<1>(plus_lane_at<2>(vectors[0]));
   } else if constexpr (Count == 2) {
-    totals = plus_lane_at<2>(zipped_sum(vectors[0], vectors[1]), every_lane);
+    totals = plus_lane_at<2>(zipped_sum(vectors[0], vectors[1]));
   } else {
     totals =
         zipped_sum(zipped_sum(vectors[0], vectors[2]), zipped_sum(vectors[1], vectors[Count - 1]));
   }
-  if constexpr (lanes > 4) totals = plus_lane_at<4 % lanes>(totals, every_lane);
-  if constexpr (lanes > 8) totals = plus_lane_at<8 % lanes>(totals, every_lane);
+  if constexpr (lanes > 4) totals = plus_lane_at<4>(totals);
+  if constexpr (lanes > 8) totals = plus_lane_at<8>(totals);
   return totals;
+}
+
+// The same for each row. Short rows share the work.
+template <int Rows, int Count, class T>
+INLINED void add_lanes(T (&totals)[Rows][1], const T (&vectors)[Rows][Count]) {
+  constexpr int together = lesser(Rows, 4 / Count);
+  UNROLLED for (int top = 0; top < Rows; top += together) {
+    T group[together * Count];
+    UNROLLED for (int at = 0; at < together * Count; ++at) {
+      group[at] = vectors[lesser(top + at / Count, Rows - 1)][at % Count];
+    }
+    const T all = totals_of(group);
+    const T from_lane[] = {all, lanes_at<1>(all, every_lane), lanes_at<2>(all, every_lane),
+                           lanes_at<3>(all, every_lane)};
+    UNROLLED for (int y = 0; y < together; ++y) {
+      if (top + y < Rows) totals[top + y][0] = from_lane[y * Count];
+    }
+  }
 }
 
 // Calls `take(i, vector)` with each of the first `count` columns of a square of words.

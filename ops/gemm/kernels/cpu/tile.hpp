@@ -10,26 +10,53 @@
 constexpr int panel_vectors = lesser(VECTORS, (registers - 1) / (ROWS + 1));
 constexpr long panel_width = panel_vectors * lanes;
 
+constexpr bool reads_panels_in_place = element_bytes == word_bytes;
+
 // Where tiles find B. Distances are in bytes.
 struct Panels {
   const Byte* start;
   long step;    // Along K.
   long column;  // To the next, where a panel starts or in dot products.
+
+  INLINED void set(const Byte* first, long step_bytes, long column_bytes) {
+    start = first;
+    step = step_bytes;
+    column = column_bytes;
+  }
+};
+
+// Where tiles find A. Rows are evenly spaced, unless there is a table of them.
+struct RowStarts {
+  const Byte* first;
+  long pitch;
+  const Byte* const* table;  // For each tap in turn.
+  long rows, taps;
 };
 
 // A rectangle of tiles of one size. They are taken row by row.
 struct Tiles {
-  const Byte* const* rows;  // Of A, for each tap in turn.
-  long rows_per_tap, taps, a_step;
+  RowStarts a;
+  long a_step;
   long steps, tail_bytes;  // Of each tap. The tail is less than a step.
   Panels b;
-  Panels copy;  // If it has a start, B is packed there as it is read.
-  // What to prefetch meanwhile, and how much further on for each row of tiles.
+  Byte* copy;  // If this is not null, B is packed there as it is read.
+  // What to prefetch meanwhile, and how much further on that is for each row of C.
   Panels ahead;
-  long ahead_per_tile;
+  long ahead_per_row;
+  bool is_busy;  // With copying, prefetching or a ragged B.
   long top, bottom, left, right;
   long last_bytes;  // Of the last vector in a tile's row.
   Output out;
+
+  // For f32 rows that are used as they are, with nothing to copy or prefetch.
+  INLINED void read_in_place(const Byte* first, long pitch, long step, long depth) {
+    a.first = first;
+    a.pitch = pitch;
+    a.table = nullptr;
+    a_step = step;
+    steps = depth;
+    ahead.start = copy = nullptr;
+  }
 };
 
 template <int Rows, int Vectors, bool IsDot, bool IsEmulated>
@@ -37,95 +64,106 @@ class Tile {
  public:
   static void multiply_all(const Tiles& tiles) {
     const Part last(tiles.last_bytes);
-    const Byte* ahead = tiles.ahead.start;
-    for (long row = tiles.top; row < tiles.bottom; row += Rows, ahead += tiles.ahead_per_tile) {
-      for (long column = tiles.left; column < tiles.right; column += width) {
-        Tile tile;
-        tile.multiply(tiles, row, column - tiles.left, ahead, last);
+    long row = tiles.top;
+    do {
+      long column = tiles.left;
+      const Byte* b = tiles.b.start;
+      do {
+        if (is_widest && tiles.out.is_far) {
+          prefetch_tile<Rows, Vectors>(tiles.out, row + Rows, column);
+        }
+        Tile tile(b);
+        tile.multiply(tiles, row, column, last);
         tile.write(tiles.out, row, column, last);
-      }
-    }
+        b += width * tiles.b.column;
+      } while ((column += width) < tiles.right);
+    } while ((row += Rows) < tiles.bottom);
   }
 
  private:
   static constexpr long width = IsDot ? Vectors : Vectors * lanes;
   // A small tile alternates between sets of sums, since each step waits for the one before.
   static constexpr int chains = Rows * Vectors <= 2 ? 4 : Rows * Vectors <= registers / 5 ? 2 : 1;
-  static constexpr bool prefetches = !IsDot && Vectors == panel_vectors;
-  static constexpr bool may_read_in_place = !IsDot && element_bytes == word_bytes;
-  enum class Step : char { whole, careful, tail };
+  static constexpr bool is_widest = !IsDot && Vectors == panel_vectors;
 
-  INLINED void multiply(const Tiles& tiles, long row, long column, const Byte* ahead, Part last) {
-    UNROLLED for (int chain = 0; chain < chains; ++chain) {
-      UNROLLED for (int y = 0; y < Rows; ++y) {
-        UNROLLED for (int x = 0; x < Vectors; ++x) sums_[chain][y][x] = Sums{};
+  // Only the widest tiles have busy steps, since the others are few.
+  enum class Step : char { usual, busy, tail };
+
+  INLINED explicit Tile(const Byte* b) : b_(b) {
+    UNROLLED for (auto& sums : sums_) { FOR_EACH_SUM sums[y][x] = Sums{}; }
+  }
+
+  INLINED void multiply(const Tiles& tiles, long row, long column, Part last) {
+    if (is_widest && tiles.is_busy) [[unlikely]] {
+      ahead_ = tiles.ahead.start;
+      if (ahead_ != nullptr) {
+        ahead_ += (column - tiles.left) * tiles.ahead.column + row * tiles.ahead_per_row;
       }
+      copy_ = tiles.copy;
+      if (copy_ != nullptr) copy_ += (column - tiles.left) * tiles.steps * word_bytes;
+      return take_taps<Step::busy>(tiles, row, last);
     }
-    b_ = tiles.b.start + column * tiles.b.column;
-    ahead_ = ahead + column * tiles.ahead.column;
-    copy_ = const_cast<Byte*>(tiles.copy.start);
-    const bool is_careful = copy_ != nullptr || tiles.last_bytes != vector_bytes;
-    if (copy_ != nullptr) copy_ += column * tiles.copy.column;
-    const Byte* const* rows = tiles.rows + row;
-    long taps = tiles.taps;
-    do {
-      UNROLLED for (int y = 0; y < Rows; ++y) rows_[y] = rows[y];
-      at_ = 0;
-      if (may_read_in_place && is_careful) {
-        take_steps<Step::careful>(tiles, last);
-      } else {
-        take_steps<Step::whole>(tiles, last);
-      }
-      if ((IsDot || (word_depth > 1 && Part::splits_words)) && tiles.tail_bytes != 0) {
-        take_step<Step::tail>(tiles, 0, Part(tiles.tail_bytes));
-      }
-      rows += tiles.rows_per_tap;
-    } while (--taps != 0);
+    take_taps<Step::usual>(tiles, row, last);
   }
 
   template <Step Kind>
-  INLINED void take_steps(const Tiles& tiles, Part last) {
-    constexpr int together = greater(chains, Kind == Step::whole ? UNROLL : 1);
-    long left = tiles.steps;
-    for (; left >= together; left -= together) {
-      UNROLLED for (int turn = 0; turn < together; ++turn) take_step<Kind>(tiles, turn, last);
-    }
-    if constexpr (together > 1) {
-#pragma GCC unroll 1
-      for (; left > 0; --left) take_step<Kind>(tiles, 0, last);
-    }
+  INLINED void take_taps(const Tiles& tiles, long row, Part last) {
+    constexpr int together = greater(chains, Kind == Step::usual ? UNROLL : 1);
+    const RowStarts& a = tiles.a;
+    do {
+      if (a.table == nullptr) [[likely]] {
+        const Byte* start = a.first + row * a.pitch;
+        UNROLLED for (int y = 0; y < Rows; ++y, start += a.pitch) rows_[y] = start;
+      } else {
+        UNROLLED for (int y = 0; y < Rows; ++y) rows_[y] = a.table[row + y];
+      }
+      at_ = 0;
+      long left = tiles.steps;
+      for (; left >= together; left -= together) {
+        UNROLLED for (int turn = 0; turn < together; ++turn) take_step<Kind>(tiles, turn, last);
+      }
+      for (; together > 1 && left > 0; --left) take_step<Kind>(tiles, 0, last);
+      if ((IsDot || (word_depth > 1 && Part::splits_words)) && tiles.tail_bytes != 0) {
+        take_step<Step::tail>(tiles, chains - 1, Part(tiles.tail_bytes));
+      }
+    } while (__builtin_expect(a.table != nullptr, 0) && (row += a.rows) < a.rows * a.taps);
   }
 
-  // A tail reads only `part` of A, and a careful step only `part` of B's last vector.
+  // `part` is what a tail may read of A, or another step of the last vector of a B in place.
   template <Step Kind>
   INLINED void take_step(const Tiles& tiles, int turn, Part part) {
+    constexpr bool may_be_ragged =
+        reads_panels_in_place && (Vectors < panel_vectors || Kind == Step::busy);
     Sums b[Vectors];
     UNROLLED for (int x = 0; x < Vectors; ++x) {
       const Byte* from = b_ + x * (IsDot ? tiles.b.column : vector_bytes);
-      const bool is_part = IsDot ? Kind == Step::tail : Kind == Step::careful && x + 1 == Vectors;
-      b[x] = in_register(is_part ? Sums(part.read(from)) : load<Sums>(from));
+      const bool is_part = IsDot ? Kind == Step::tail : may_be_ragged && x + 1 == Vectors;
+      b[x] = is_part ? Sums(part.read(from)) : load<Sums>(from);
+      if (Rows > 1) b[x] = in_register(b[x]);
     }
-    if (Kind == Step::careful && copy_ != nullptr) {
-      UNROLLED for (int x = 0; x < Vectors; ++x) store(copy_ + x * vector_bytes, b[x]);
-      copy_ += Vectors * vector_bytes;
-    }
-    if constexpr (prefetches) {
-      __builtin_prefetch(ahead_, 0, 2);
-      if (Vectors * vector_bytes > line_bytes) __builtin_prefetch(ahead_ + line_bytes, 0, 2);
-      ahead_ += tiles.ahead.step;
+    if constexpr (Kind == Step::busy) {
+      if (reads_panels_in_place && copy_ != nullptr) {
+        UNROLLED for (int x = 0; x < Vectors; ++x) store(copy_ + x * vector_bytes, b[x]);
+        copy_ += Vectors * vector_bytes;
+      }
+      if (ahead_ != nullptr) {
+        __builtin_prefetch(ahead_, 0, 2);
+        if (Vectors * vector_bytes > line_bytes) __builtin_prefetch(ahead_ + line_bytes, 0, 2);
+        ahead_ += tiles.ahead.step;
+      }
     }
     UNROLLED for (int y = 0; y < Rows; ++y) {
       Sums a;
       if constexpr (Kind == Step::tail) {
         a = Sums(part.read(rows_[y] + at_));
-        if (!IsDot) a = broadcast(a[0]);
+        if (!IsDot) a = Sums(broadcast(VectorOf<Word>(a)[0]));
       } else {
-        a = IsDot ? load<Sums>(rows_[y] + at_) : broadcast(load<Sum>(rows_[y] + at_));
+        a = IsDot ? load<Sums>(rows_[y] + at_) : Sums(broadcast(load<Word>(rows_[y] + at_)));
       }
       if (Vectors > 1) a = in_register(a);
       Sums(&sums)[Vectors] = sums_[turn % chains][y];
       UNROLLED for (int x = 0; x < Vectors; ++x) {
-        sums[x] = multiply_add<IsEmulated>(sums[x], a, b[x]);
+        sums[x] = multiply_add<IsEmulated, (Vectors > 1)>(sums[x], a, b[x]);
       }
     }
     at_ += IsDot ? vector_bytes : tiles.a_step;
@@ -134,13 +172,11 @@ class Tile {
 
   INLINED void write(const Output& out, long row, long column, Part last) {
     UNROLLED for (int chain = 1; chain < chains; ++chain) {
-      UNROLLED for (int y = 0; y < Rows; ++y) {
-        UNROLLED for (int x = 0; x < Vectors; ++x) sums_[0][y][x] += sums_[chain][y][x];
-      }
+      FOR_EACH_SUM sums_[0][y][x] += sums_[chain][y][x];
     }
     if constexpr (IsDot) {
       Sums totals[Rows][1];
-      UNROLLED for (int y = 0; y < Rows; ++y) totals[y][0] = totals_of(sums_[0][y]);
+      add_lanes(totals, sums_[0]);
       write_tile(totals, out, row, column, last);
     } else {
       write_tile(sums_[0], out, row, column, last);
