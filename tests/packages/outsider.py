@@ -15,6 +15,10 @@ VERSION = re.search(r"project\(burnish VERSION (\S+)", (ROOT / "CMakeLists.txt")
 SEARCH_PATHS = {"LD_LIBRARY_PATH", "PYTHONPATH", "CMAKE_PREFIX_PATH", "PKG_CONFIG_PATH", "CPATH"}
 
 
+def cmake_setting(build, name):
+    return re.search(rf"^{name}:\w+=(.*)", (build / "CMakeCache.txt").read_text(), re.MULTILINE)[1]
+
+
 @dataclass(frozen=True)
 class Outsider:
     folder: Path

@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from outsider import ROOT, VERSION, Outsider
+from outsider import BUILD, ROOT, VERSION, Outsider, cmake_setting
 
 PIP_INSTALL = ["-m", "pip", "install", "--quiet", "--no-compile"]
 
@@ -29,9 +29,10 @@ def from_git(packager):
         *PIP_INSTALL,
         "--cache-dir=pip",
         f"git+{ROOT.as_uri()}@{commit}",
-        # The build folder's tests cover the optimised code, which takes longer to compile.
-        CMAKE_ARGS="-DCMAKE_CXX_FLAGS_RELEASE=-Og",
-        BURNISH_CACHE_DIR=ROOT / "build/cache/burnish",  # The operators' kernels are the same.
+        # So that neither the sources nor the operators' kernels are compiled a second time.
+        CXX=cmake_setting(BUILD, "CMAKE_CXX_COMPILER"),
+        CMAKE_CXX_COMPILER_LAUNCHER=f"{sys.executable};{Path(__file__).with_name('reuse_object.py')}",
+        BURNISH_CACHE_DIR=BUILD / "cache/burnish",
     )
     return environment
 
