@@ -58,11 +58,11 @@ TEST(GaussianProcess, LearnsWhichFeatureMattersAndKnowsItsDoubt) {
     return rows;
   };
   std::vector<float> rows = draw_rows(30);
-  std::vector<std::vector<float>> targets(1);
-  for (std::size_t at = 0; at < rows.size(); at += 4) targets[0].push_back(std::sin(4 * rows[at]));
+  std::vector<std::vector<float>> observed(1);
+  for (std::size_t at = 0; at < rows.size(); at += 4) observed[0].push_back(std::sin(4 * rows[at]));
   const std::vector<float> unseen = draw_rows(50);
   const auto error = [&] {
-    process.condition(rows, targets);
+    process.condition(rows, observed);
     const std::vector<float> means = process.predict_mean(unseen);
     float sum = 0;
     for (std::size_t at = 0; at < means.size(); ++at) {
@@ -71,13 +71,13 @@ TEST(GaussianProcess, LearnsWhichFeatureMattersAndKnowsItsDoubt) {
     return sum / 50;
   };
   const float untaught = error();
-  process.adapt(rows, targets[0], 100, random);
+  process.adapt(rows, observed[0], 100, random);
   EXPECT_LT(error(), untaught / 3);
 
   const std::vector<float> far{3, 0, 0, 0};
   const GaussianProcess::Predictions before = process.predict(far);
   rows.insert(rows.end(), far.begin(), far.end());  // Now it is pending.
-  process.condition(rows, targets);
+  process.condition(rows, observed);
   EXPECT_NEAR(process.predict(far).means[0][0], before.means[0][0], 1e-3);
   EXPECT_LT(process.predict(far).deviations[0], before.deviations[0] / 5);
 }
