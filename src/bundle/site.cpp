@@ -175,7 +175,7 @@ std::vector<Site> sites_between(std::span<const Site> tuned,
         unit = std::gcd(unit, size);
         ones += size == 1 ? 1 : 0;
       }
-      if (low == high) return given;  // Zero stays zero.
+      if (low == high) return given;                            // Zero stays zero.
       if (given <= 1 && 2 * ones > tuned.size()) return given;  // Such as a batch, or a gap.
       const double size = low * std::pow(high / low, spread_fraction(index, axis));
       return unit * static_cast<std::int64_t>(std::round(size / static_cast<double>(unit)));
