@@ -35,7 +35,9 @@ struct Grid {
       // Fetching a line of B costs about as much as eight rows do, and one of A eight columns.
       const long rows = ceil_div(p.m, each);
       const long columns = lesser(p.n, round_up(ceil_div(p.n, parts / each), panel_width));
-      const double cost = double(rows + 8) * double(columns + 8);
+      // Threads side by side contend for a cache line in each row, for some 10,000 products' time.
+      const double contention = each < parts ? 1e4 / (double(p.taps) * p.k / word_depth + 4) : 0;
+      const double cost = double(rows + 8) * double(columns + 8) + double(rows) * contention;
       if (cost > least) continue;
       least = cost;
       down = each;
