@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any, Literal, TypedDict, Unpack
 from . import _core
 from ._bundles import MATCHES, Bundle
 from ._errors import InputError
-from ._operands import bias_array, own_copy
-from ._values import FilePath
+from ._operands import bias_array, name_of_dtype, own_copy
+from ._values import FilePath, is_instance
 
 Pair = int | Sequence[int]
 Padding = Literal["valid", "same"] | int | Sequence[Pair]
@@ -48,6 +48,14 @@ else:
     gemm = _core.make_gemm()
 
 
+def _frozen(value: Any) -> Any:
+    """With tuples for sequences and NumPy's arrays, which their owner could change."""
+    if is_instance(value, "numpy", "ndarray"):
+        value = value.tolist()
+    is_sequence = isinstance(value, Sequence) and not isinstance(value, str)
+    return tuple(map(_frozen, value)) if is_sequence else value
+
+
 def _two(name: str, value: Any) -> tuple[Any, Any]:
     if not isinstance(value, Sequence):
         return value, value
@@ -64,6 +72,7 @@ def _lengths(name: str, value: Any, least: int) -> list[int]:
 
 
 def _window(stride: Pair, padding: Padding, dilation: Pair) -> _core.Window:
+    stride, padding, dilation = _frozen((stride, padding, dilation))
     if isinstance(padding, str) and padding not in ("valid", "same"):
         raise InputError(f"padding must be 'valid', 'same' or numbers, not {padding!r}")
     axes = _two("padding", 0 if isinstance(padding, str) else padding)
@@ -110,9 +119,29 @@ class _Layer(_core.Layer):
         stream = keywords.pop("stream", None)
         self._bias = None if bias is None else own_copy("bias", bias)
         super().__init__(self._weights, self._bias, window, keywords, stream)
-        self._keywords = keywords | {"bias": self._bias}
+        self._keywords = keywords | {"bias": self._bias, "clamp": _frozen(keywords.get("clamp"))}
         if keywords.get("scale") is not None:
             self._keywords["scale"] = own_copy("scale", keywords["scale"])
+
+    def _check(self, in_shape: tuple[int, ...], out_shape: tuple[int, ...]) -> None:
+        """An empty call has the bias and the options checked now, and packs nothing."""
+        import numpy as np
+
+        weights, options = self._weights, self._keywords
+        if is_instance(weights, "cupy", "ndarray") or getattr(weights, "is_cuda", False):
+            return
+        if "int8" in str(weights.dtype):
+            # Later arrays may be signed or not, so these are whichever their zero points allow.
+            source = np.empty(in_shape, "int8" if (options.get("a_zero") or 0) < 0 else "uint8")
+            if options.get("scale") is None:
+                out_type = "int32"
+            elif options.get("dtype") is None:
+                out_type = "int8" if (options.get("out_zero") or 0) < 0 else "uint8"
+            else:
+                out_type = "int8" if name_of_dtype(options["dtype"]) in ("int8", "i8") else "uint8"
+        else:
+            source, out_type = weights.reshape(-1)[:0].reshape(in_shape), "float32"
+        self(source, np.empty(out_shape, out_type))
 
     @property
     def pick(self) -> str | None:
@@ -136,7 +165,7 @@ class _Layer(_core.Layer):
 
 
 class Gemm(_Layer):
-    """gemm with its own packed copy of `b`: call it as (a, out=None, *, stream=None).
+    """gemm with its own copy of `b`: call it as (a, out=None, *, stream=None).
 
     `a` may have any number of rows, and must be where `b` was. Threads may share it.
     """
@@ -146,6 +175,11 @@ class Gemm(_Layer):
     ) -> None:
         self._take("b", b, None, bias=bias, stream=stream, **options)
         self._keywords["stream"] = stream
+        shape = tuple(self._weights.shape)
+        if not shape:
+            raise InputError("'b' must have at least one axis")
+        *batch, depth, columns = shape if len(shape) > 1 else (*shape, 1)
+        self._check((0, depth), (*batch, 0, columns) if len(shape) > 1 else (0,))
 
     if TYPE_CHECKING:
 
@@ -168,8 +202,16 @@ class ConvNhwc(_Layer):
         bias: Any = None,
         **options: Unpack[Options],
     ) -> None:
+        stride, padding, dilation = _frozen((stride, padding, dilation))
         self._take("weights", weights, _window(stride, padding, dilation), bias=bias, **options)
         self._keywords |= {"stride": stride, "padding": padding, "dilation": dilation}
+        shape = tuple(self._weights.shape)
+        if len(shape) != 4:
+            raise InputError(
+                f"'weights' has the shape {shape}, and must have "
+                "(filter height, filter width, channels, output channels)"
+            )
+        self._check((0, 0, shape[2]), (0, 0, shape[3]))
 
     if TYPE_CHECKING:
 

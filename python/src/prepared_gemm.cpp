@@ -41,7 +41,6 @@ class PreparedGemm final : public PreparedProduct {
     request.b_type = c_type_of(b->type);
     request.c_type = c_type_of(out_type());
     request.weights = is_packed_ ? b->data : nullptr;
-    request.weights_are_on_device = placement().is_gpu() ? 1 : 0;
     const burnish_epilogue fields = epilogue();
     fill_settings(request, fields);
     placement().describe(request);

@@ -60,15 +60,25 @@ void set_clamp(EpilogueOptions& epilogue, nb::handle bounds) {
   epilogue.high = bound(1, HUGE_VAL);
 }
 
+// Nothing, if NumPy must convert the array first.
+std::optional<std::vector<float>> read_dense_scales(nb::handle value) {
+  Array array;
+  try {
+    Borrowed().read(array, "scale", value, Producer::of(value), nullptr);
+  } catch (const InputError&) {
+    return std::nullopt;
+  }
+  if (array.type != ElementType::f32 || array.rank != 1 || array.strides[0] != 1) {
+    return std::nullopt;
+  }
+  const auto* first = static_cast<const float*>(array.data);
+  return std::vector<float>(first, first + array.shape[0]);
+}
+
 std::vector<float> to_scales(nb::handle value) {
   if (PySequence_Check(value.ptr()) == 0) return {to_f32("scale", value)};
   if (Producer::of(value).route == Producer::Route::numpy) {
-    Array array;
-    Borrowed().read(array, "scale", value, Producer::of(value), nullptr);
-    if (array.type == ElementType::f32 && array.rank == 1 && array.strides[0] == 1) {
-      const auto* first = static_cast<const float*>(array.data);
-      return {first, first + array.shape[0]};
-    }
+    if (auto scales = read_dense_scales(value)) return std::move(*scales);
   }
   const auto values = nb::cast<nb::bytes>(operand_helper("scale_bytes")(value));
   const std::span scales(static_cast<const float*>(values.data()), values.size() / sizeof(float));

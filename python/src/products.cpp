@@ -90,8 +90,9 @@ nb::object Products::run_in_place(const ProductObjects& objects, const ProductOp
   const auto prepared = cache_.lease(
       key.hash(), [&](const PreparedProduct& each) { return each.serves(key, options); },
       [&] {
-        const bool may_pack =
-            constants_ && (options.window || constants_->grants_copy(key, *arrays.a));
+        // A GPU's kernels read packed weights just as they read `b`, so a copy would gain nothing.
+        const bool may_pack = constants_ && !placement.is_gpu() &&
+                              (options.window || constants_->grants_copy(key, *arrays.a));
         const ProductCall call{.arrays = arrays,
                                .options = options,
                                .key = key,

@@ -85,6 +85,11 @@ def test_batches_that_take_several_launches(host, is_packed):
         check_real(out.swapaxes(0, 1), a[:, 0] if one_a else a.swapaxes(0, 1), b.swapaxes(0, 1))
 
 
+@pytest.mark.parametrize("stride", ["a_batch_stride", "c_batch_stride"])
+def test_rows_too_far_apart_for_a_pitch_stay_a_batch(host, stride):
+    assert Gemm(host, 1, N, K, rank=3, batch=2, one_b=1, **{stride: 2**31}).pick
+
+
 def test_the_epilogue_and_changing_it(host):
     op = Gemm(host, M, N, K, epilogue=epilogue(0.5, beta=-2, has_bias=1, activation=RELU))
     terms = {"before": BEFORE, "bias": BIAS}
@@ -218,7 +223,8 @@ HUGE = dict.fromkeys("mnk", 2_000_000_000)
         (WIDE, {"b_zero": 128}, "b_zero is 128"),
         (WIDE, {"c_zero": 1}, "c_zero is 1"),
         (WIDE, {"scales": [1]}, "an output of i32 takes no scales"),
-        (NARROW, {}, "scales is null"),
+        (NARROW, {}, "scale_count is 0"),
+        (NARROW, {"scale_count": 1}, "scales is null"),
         (NARROW, {"scales": [1], "beta": 1}, "beta is 1"),
         (NARROW, {"scales": [1], "c_zero": 256}, "c_zero is 256"),
         (NARROW, {"scales": [1, 1]}, "scale_count is 2"),

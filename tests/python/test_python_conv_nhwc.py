@@ -106,6 +106,23 @@ def test_changed_weights_are_seen_and_a_layer_owns_its_copy():
         op = pickle.loads(pickle.dumps(op))
 
 
+@pytest.mark.parametrize("kind", [list, np.array])
+def test_a_window_may_be_lists_or_arrays_and_a_layer_owns_its_copy(kind):
+    window = {"stride": (1, 2), "dilation": (2, 1), "padding": ((0, 1), (2, 0))}
+    given = {name: kind(np.array(value).tolist()) for name, value in window.items()}
+    check(conv_nhwc(IMAGE, WEIGHTS, **given), IMAGE, WEIGHTS, **window)
+    op = ConvNhwc(WEIGHTS, **given)
+    given["stride"][0] = given["dilation"][0] = given["padding"][0][0] = 3
+    check(pickle.loads(pickle.dumps(op))(IMAGE), IMAGE, WEIGHTS, **window)
+
+
+def test_a_layer_is_checked_when_it_is_made():
+    with pytest.raises(burnish.InputError, match=r"'weights' has the shape \(3, 5\)"):
+        ConvNhwc(WEIGHTS[0, 0])
+    with pytest.raises(burnish.InputError, match="'bias' has the shape"):
+        ConvNhwc(WEIGHTS, padding=2, bias=[1, 2])
+
+
 def test_empty_arrays():
     assert conv_nhwc(IMAGE[:0], WEIGHTS).shape == (0, 6, 11, 5)
     assert conv_nhwc(IMAGE[:, :0], WEIGHTS, padding="same").shape == (2, 0, 12, 5)

@@ -189,6 +189,12 @@ def test_requantising_for_each_column(multiply, draws, dtype):
         np.testing.assert_array_equal(out, want)
 
 
+def test_scales_are_copied_from_any_layout(multiply):
+    scale = np.linspace(1e-3, 1e-2, N, dtype=np.float32)
+    for awkward in (scale.astype(">f4"), misaligned(scale)):
+        np.testing.assert_array_equal(multiply(**BYTES, scale=awkward), gemm(**BYTES, scale=scale))
+
+
 def test_ties_go_to_even_and_near_ties_do_not(multiply):
     a, one = np.arange(-5, 6, 2, dtype=np.int8)[:, None], np.ones((1, 1), np.int8)
     assert multiply(a, one, scale=0.5).ravel().tolist() == [-2, -2, 0, 0, 2, 2]
@@ -210,6 +216,13 @@ def test_changed_contents_are_seen_and_a_gemm_owns_its_copy():
     assert source() is None
     assert f"(14, 19): {op.pick}, {op.match}" in repr(op)
     check_real(pickle.loads(pickle.dumps(op))(A), A, B, alpha=2, bias=BIAS)
+
+
+def test_a_pickled_gemm_has_the_clamp_that_it_was_made_with():
+    clamp = [-1, 1]
+    op = Gemm(B, clamp=clamp)
+    clamp[1] = 0
+    check_real(pickle.loads(pickle.dumps(op))(A), A, B, clamp=(-1, 1))
 
 
 def test_many_heights_take_bounded_memory_and_repeat_their_results(draws):
@@ -270,6 +283,7 @@ def test_threads_share_it(draws):
         (BYTES | {"dtype": "int8"}, "with a scale"),
         (BYTES | {"scale": 1, "dtype": "int32"}, "since there is a scale"),
         (BYTES | {"scale": [1, 2]}, "the length of scale is 2"),
+        (BYTES | {"scale": []}, "the length of scale is 0"),
         (BYTES | {"scale": -1.0}, r"scale\[0\] is -1"),
         (BYTES | {"scale": 1, "out_zero": -1}, "out_zero is -1"),
         (BYTES | {"a_zero": 0.5}, "a_zero must be a whole number"),
@@ -280,6 +294,29 @@ def test_threads_share_it(draws):
 def test_refusals(multiply, arguments, message):
     with pytest.raises(burnish.InputError, match=message):
         multiply(**{"a": A, "b": B} | arguments)
+
+
+@pytest.mark.parametrize(
+    ("b", "options", "message"),
+    [
+        (np.float32(1), {}, "at least one axis"),
+        (B, {"bias": BIAS[1:]}, "'bias' has the shape"),
+        (B, {"alpha": np.nan}, "alpha is nan"),
+        (B, {"a_zero": 5}, "a_zero is 5"),
+        (BYTES["b"], {"scale": [1, 2]}, "the length of scale is 2"),
+        (BYTES["b"], {"scale": 1, "dtype": "uint8", "out_zero": -1}, "out_zero is -1"),
+    ],
+)
+def test_a_gemm_is_checked_when_it_is_made(b, options, message):
+    with pytest.raises(burnish.InputError, match=message):
+        Gemm(b, **options)
+
+
+def test_that_check_packs_nothing_and_leaves_the_types_open():
+    op = Gemm(BYTES["b"], a_zero=200, scale=1e-3, out_zero=-5)
+    assert (op.pick, op.owned_bytes) == (None, 0)
+    want = requantised(integer_sums(**BYTES, a_zero=200), 1e-3, -5, np.int8)
+    np.testing.assert_array_equal(op(BYTES["a"], np.empty((M, N), np.int8)), want)
 
 
 def test_it_is_called_as_a_python_function_is():

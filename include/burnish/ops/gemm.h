@@ -28,7 +28,8 @@ typedef struct burnish_gemm_request {
   /* If `weights` is not null it is B, which is packed now. The operator owns that copy. */
   uint32_t weights_are_on_device; /* As in burnish_gemm_set_weights. */
   const void* weights;
-  uint64_t will_set_weights; /* If not zero, it keeps room for burnish_gemm_set_weights. */
+  /* If not zero, it keeps room for burnish_gemm_set_weights. It needs `weights` all the same. */
+  uint64_t will_set_weights;
 
   const burnish_epilogue* epilogue; /* Null: as if all its fields were left out. */
 

@@ -71,11 +71,11 @@ std::vector<float> scales_of(const burnish_epilogue& given, const Operands& oper
                                type_names[operands.c.type]));
   }
   if (operands.n == 0) return {};
-  c_api::required(given.scales, "scales");
   if (given.scale_count != 1 && given.scale_count != operands.n) {
     throw InputError(formatted("scale_count is {}, and must be 1 or the output's {}",
                                given.scale_count, counted(operands.n, "column")));
   }
+  c_api::required(given.scales, "scales");
   std::vector<float> scales(given.scales, given.scales + given.scale_count);
   const auto bad = std::ranges::find_if_not(
       scales, [](float scale) { return std::isfinite(scale) && scale > 0; });

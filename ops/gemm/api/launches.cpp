@@ -22,8 +22,9 @@ void straighten(Matrix& matrix) {
 
 bool are_rows_evenly_spaced(const Matrix& matrix) {
   if (matrix.is_transposed) return false;
-  return matrix.rows == 1 ? matrix.stride >= matrix.columns
-                          : matrix.stride == matrix.dense_stride();
+  if (matrix.rows != 1) return matrix.stride == matrix.dense_stride();
+  // The stride would become the pitch, which a GPU's kernels need to be below 2^31.
+  return matrix.stride >= matrix.columns && matrix.stride <= longest_side;
 }
 
 // With one B, a batch is often one taller product, in which a panel of B serves more rows.
