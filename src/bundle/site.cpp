@@ -79,6 +79,12 @@ double Site::volume() const {
   return product;
 }
 
+std::size_t Site::bytes() const {
+  std::size_t total = 0;
+  for (const WorkloadBuffer& buffer : make_workload(problem).buffers) total += buffer.bytes();
+  return total;
+}
+
 std::vector<Site> tuned_sites(Store& store, const Recipe& recipe, const DeviceInfo& device,
                               const SiteFilter& filter, std::vector<std::string>& notes) {
   const std::vector<Kernel> kernels = selected_kernels(recipe, {.kernels = filter.kernels});
@@ -155,8 +161,12 @@ std::vector<Site> sites_between(std::span<const Site> tuned,
                                 const std::function<bool(const Site&)>& is_served) {
   constexpr std::size_t attempts_for_each = 16;
   const double largest = std::ranges::max_element(tuned, {}, &Site::volume)->volume();
+  std::size_t most_bytes = 0;
   std::set<std::string> seen;
-  for (const Site& site : tuned) seen.insert(site.label());
+  for (const Site& site : tuned) {
+    most_bytes = std::max(most_bytes, site.bytes());
+    seen.insert(site.label());
+  }
   std::vector<Site> sites;
   for (std::size_t index = 0; sites.size() < count && index < attempts_for_each * count; ++index) {
     bool is_round = false;  // A multiple of what all the tuned sizes are, as a constraint may want.
@@ -184,7 +194,7 @@ std::vector<Site> sites_between(std::span<const Site> tuned,
     std::optional<Site> site = resized(tuned[origin], held[origin], resize);
     is_round = !site || !is_served(*site);
     if (is_round) site = resized(tuned[origin], held[origin], resize);
-    if (site && is_served(*site) && site->volume() <= largest &&
+    if (site && is_served(*site) && site->volume() <= largest && site->bytes() <= most_bytes &&
         seen.insert(site->label()).second) {
       sites.push_back(std::move(*site));
     }

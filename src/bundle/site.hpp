@@ -24,7 +24,8 @@ struct Site {
   std::vector<Finisher> ranking{};  // The winner first.
 
   std::string label() const { return format_assignments(problem.shape); }
-  double volume() const;  // The product of its sizes.
+  double volume() const;      // The product of its sizes.
+  std::size_t bytes() const;  // Of its inputs and outputs.
 };
 
 // Which of a store's results to use. What is empty allows all.

@@ -38,11 +38,7 @@ std::optional<Site> elongated(const Site& home, const Nominee& nominee, const st
           return is_ragged ? std::min<std::int64_t>(size, 3) : size;
         });
     if (!site || !nominee.suits(site->problem) || site->problem.flops > most_flops) continue;
-    std::size_t bytes = 0;
-    for (const WorkloadBuffer& buffer : make_workload(site->problem).buffers) {
-      bytes += buffer.bytes();
-    }
-    if (bytes <= most_bytes) return site;
+    if (site->bytes() <= most_bytes) return site;
   }
   return std::nullopt;
 }
