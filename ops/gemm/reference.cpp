@@ -22,13 +22,17 @@ double element(const void* data, int type, long at) {
 
 // Lines of `depth` values, `Width` of them interleaved at a time. The last panel is padded.
 template <long Width>
-std::vector<double> in_panels(long lines, long depth, const auto& value_at) {
+std::vector<double> in_panels(long lines, const Problem& p, const auto& value_at) {
+  const long depth = long{p.taps} * p.k;
   std::vector<double> panels((lines + Width - 1) / Width * Width * depth);
-#pragma omp parallel for if (panels.size() > 100'000)
+#pragma omp parallel for collapse(3) if (panels.size() > 100'000)
   for (long first = 0; first < lines; first += Width) {
-    for (long step = 0; step < depth; ++step) {
-      for (long line = first; line < std::min(first + Width, lines); ++line) {
-        panels[first * depth + step * Width + line - first] = value_at(line, step);
+    for (long tap = 0; tap < p.taps; ++tap) {
+      for (long step = 0; step < p.k; ++step) {
+        double* to = &panels[first * depth + (tap * p.k + step) * Width];
+        for (long line = first; line < std::min(first + Width, lines); ++line) {
+          to[line - first] = value_at(line, tap, step);
+        }
       }
     }
   }
@@ -109,7 +113,6 @@ struct Output {
 void multiply(void* c, void* c_added, const void* a, const void* b, const void* weights,
               const void* bias, const float* scales, const int* offsets, Problem p, Scalars with) {
   const bool is_real = p.c_type == type_f32;
-  const long depth = long{p.taps} * p.k;
   const Output output{.c = c != nullptr ? c : c_added,
                       .is_added = c_added != nullptr,
                       .bias = bias,
@@ -117,17 +120,17 @@ void multiply(void* c, void* c_added, const void* a, const void* b, const void* 
                       .type = p.c_type,
                       .with = with};
   for (long item = 0; item < p.batch; ++item) {
-    const auto of_a = [&](long i, long step) {
-      const long row = offsets != nullptr ? offsets[i * p.taps + step / p.k] : i;
-      const long at = item * p.a.batch + row * p.a.row + step % p.k * p.a.column;
+    const auto of_a = [&](long i, long tap, long step) {
+      const long row = offsets != nullptr ? offsets[i * p.taps + tap] : i;
+      const long at = item * p.a.batch + row * p.a.row + step * p.a.column;
       return row < 0 ? 0 : element(a, p.a_type, at) - (is_real ? 0 : with.a_zero);
     };
-    const auto of_b = [&](long j, long step) {
-      const long at = item * p.b.batch + step * p.b.row + j * p.b.column;
+    const auto of_b = [&](long j, long tap, long step) {
+      const long at = item * p.b.batch + (tap * p.k + step) * p.b.row + j * p.b.column;
       return element(b != nullptr ? b : weights, p.b_type, at) - (is_real ? 0 : with.b_zero);
     };
-    for_each_sum(in_panels<block_rows>(p.m, depth, of_a),
-                 in_panels<block_columns>(p.n, depth, of_b), p, [&](long i, long j, double sum) {
+    for_each_sum(in_panels<block_rows>(p.m, p, of_a), in_panels<block_columns>(p.n, p, of_b), p,
+                 [&](long i, long j, double sum) {
                    const long at = item * p.c.batch + i * p.c.row + j;
                    is_real ? output.set_real(at, j, sum) : output.set_integer(at, j, sum);
                  });
