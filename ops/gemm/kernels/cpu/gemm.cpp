@@ -40,18 +40,28 @@ void pack_weights(Byte* packed, const void* weights, Problem p, Division divisio
 void multiply_in_tiles(void* c, void* c_added, const void* a, const void* b, const Byte* packed,
                        const void* bias, const float* scales, const int* offsets, Byte* rooms,
                        Problem p, Scalars with, Division division, Method method, Room room) {
-  const Plan plan{division, method, room};
-  const Job job{.c = c_added != nullptr ? c_added : c,
-                .adds_c = c_added != nullptr,
-                .a = a,
-                .b = b,
-                .weights = b == nullptr && p.k > 0 ? packed : nullptr,
-                .bias = static_cast<const Sum*>(bias),
-                .scales = scales,
-                .offsets = offsets,
-                .p = p,
-                .with = with,
-                .plan = plan};
-  if (reads_panels_in_place && plan.is_one_piece != 0) return multiply_one_piece(job);
-  multiply_in_blocks(Job(job), rooms);  // A copy, so that the first can stay in registers.
+  const auto job_with = [&](const Plan& plan) INLINED_LAMBDA {
+    return Job{.c = c_added != nullptr ? c_added : c,
+               .adds_c = c_added != nullptr,
+               .a = a,
+               .b = b,
+               .weights = b == nullptr && p.k > 0 ? packed : nullptr,
+               .bias = static_cast<const Sum*>(bias),
+               .scales = scales,
+               .offsets = offsets,
+               .p = p,
+               .with = with,
+               .plan = plan};
+  };
+  if constexpr (reads_panels_in_place) {  // Each path copies only as much of the plan as it reads.
+    if (method.takes_one_piece() && method.takes_brief_tiles()) {
+      Output out;
+      job_with({}).aim(out, 0, 0, true, true);
+      return multiply_brief_piece(out, p, static_cast<const Byte*>(a),
+                                  b == nullptr ? packed : static_cast<const Byte*>(b),
+                                  b == nullptr);
+    }
+    if (method.takes_one_piece()) return multiply_one_piece(job_with({{}, method, {}}));
+  }
+  multiply_in_blocks(job_with({division, method, room}), rooms);
 }

@@ -24,7 +24,7 @@ class Nest {
         a_zero_(zero_after_flip(job.with.a_zero, job.p.a_type, wants_signed_a)),
         b_zero_(zero_after_flip(job.with.b_zero, job.p.b_type, true)),
         b_is_panels_(reads_panels_in_place && job.weights == nullptr && b_.line == word_bytes),
-        tile_width_(tile_width(b_is_panels_ && plan_.packs_b == 0 ? plan_.flatness : 0)) {
+        tile_width_(tile_width(flatness())) {
     tiles_.a_step = a_.step();
     tiles_.copy = nullptr;
   }
@@ -42,6 +42,10 @@ class Nest {
   }
 
  private:
+  INLINED int flatness() const {
+    if (reads_panels_in_place && job_.weights != nullptr) return int(greater(0, plan_.flatness));
+    return b_is_panels_ && plan_.packs_b == 0 ? plan_.flatness : 0;
+  }
   bool is_last_block() const { return index_ + 1 == region_.last_block; }
 
   INLINED PackedB packed_b(const Block& block) const {

@@ -36,7 +36,7 @@ class PackedB {
 
   // For tiles that are `vectors` wide.
   INLINED void find(Panels& panels, long column, long vectors) const {
-    panels.set(address_of(column), vectors * vector_bytes,
+    panels.set(address_of(column), lesser(vectors, panel_vectors) * vector_bytes,
                column < first_dot_ ? column_bytes(block_) : block_.line_pitch());
   }
 

@@ -20,7 +20,13 @@ struct Method {
   int packs_a, packs_b;  // Even where they could be read in place.
   int prefetches_b, prefetches_c;
   int is_one_piece;  // So small that it skips the nest.
+  int is_brief;      // See brief.hpp.
+  int is_streamed;   // See streamed.hpp.
   int is_turned;     // See turned.hpp.
+
+  // Only the nest takes dot products.
+  bool takes_one_piece() const { return is_one_piece != 0 && dot_columns == 0; }
+  bool takes_brief_tiles() const { return is_brief != 0 && dot_columns == 0; }
 };
 
 // The parts of a thread's scratch, in cache lines.

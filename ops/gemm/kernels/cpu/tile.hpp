@@ -59,7 +59,8 @@ struct Tiles {
   }
 };
 
-template <int Rows, int Vectors, bool IsDot, bool IsEmulated>
+// A brief tile has so few steps that it takes them one by one, with one set of sums.
+template <int Rows, int Vectors, bool IsDot, bool IsEmulated, bool IsBrief = false>
 class Tile {
  public:
   static void multiply_all(const Tiles& tiles) {
@@ -80,10 +81,22 @@ class Tile {
     } while ((row += Rows) < tiles.bottom);
   }
 
+  // For brief.hpp. `tiles` starts at this tile's own rows of A and columns of B.
+  INLINED static void multiply_one(const Tiles& tiles, const Output& out, long row, long column,
+                                   Part last) {
+    if (tiles.steps < 1) __builtin_unreachable();
+    Tile tile(tiles.b.start);
+    tile.take_taps<Step::usual>(tiles, 0, last);
+    tile.write(out, row, column, last);
+  }
+
  private:
   static constexpr long width = IsDot ? Vectors : Vectors * lanes;
   // A small tile alternates between sets of sums, since each step waits for the one before.
-  static constexpr int chains = Rows * Vectors <= 2 ? 4 : Rows * Vectors <= registers / 5 ? 2 : 1;
+  static constexpr int chains = IsBrief                           ? 1
+                                : Rows * Vectors <= 2             ? 4
+                                : Rows * Vectors <= registers / 5 ? 2
+                                                                  : 1;
   static constexpr bool is_widest = !IsDot && Vectors == panel_vectors;
 
   // Only the widest tiles have busy steps, since the others are few.
@@ -108,7 +121,7 @@ class Tile {
 
   template <Step Kind>
   INLINED void take_taps(const Tiles& tiles, long row, Part last) {
-    constexpr int together = greater(chains, Kind == Step::usual ? UNROLL : 1);
+    constexpr int together = greater(chains, Kind == Step::usual && !IsBrief ? UNROLL : 1);
     const RowStarts& a = tiles.a;
     do {
       if (a.table == nullptr) [[likely]] {
@@ -133,10 +146,12 @@ class Tile {
   template <Step Kind>
   INLINED void take_step(const Tiles& tiles, int turn, Part part) {
     constexpr bool may_be_ragged =
-        reads_panels_in_place && (Vectors < panel_vectors || Kind == Step::busy);
+        reads_panels_in_place && (IsBrief || Vectors < panel_vectors || Kind == Step::busy);
     Sums b[Vectors];
     UNROLLED for (int x = 0; x < Vectors; ++x) {
-      const Byte* from = b_ + x * (IsDot ? tiles.b.column : vector_bytes);
+      const Byte* from = IsDot ? b_ + x * tiles.b.column
+                               : b_ + x / panel_vectors * panel_width * tiles.b.column +
+                                     x % panel_vectors * vector_bytes;
       const bool is_part = IsDot ? Kind == Step::tail : may_be_ragged && x + 1 == Vectors;
       b[x] = is_part ? Sums(part.read(from)) : load<Sums>(from);
       if (Rows > 1) b[x] = in_register(b[x]);

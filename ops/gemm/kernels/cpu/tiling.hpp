@@ -13,7 +13,7 @@ constexpr int tallest_tile(int vectors, bool is_dot) {
 }
 
 // Where B is read in place, tiles need not be as wide as a panel. Narrower ones are taller, and so
-// pass over B less often. Flat ones read longer runs of it.
+// pass over B less often. Flat ones read longer runs of it, or several packed panels at once.
 constexpr long tile_width(int flatness) {
   return flatness < 0 ? greater(lanes, panel_width - lanes) : panel_width << flatness;
 }
