@@ -1,6 +1,7 @@
 """The GPU's own time for a call, with a cold L2 cache."""
 
 import functools
+import itertools
 import statistics
 from collections.abc import Callable, Mapping
 
@@ -23,19 +24,19 @@ def cache_flusher() -> Callable[[], object]:
     return lambda: kernel((blocks,), (256,), (data,))
 
 
-def cold_milliseconds(calls: Mapping[str, Callable[[], object]], samples: int = 15) -> Times:
-    """Medians. The calls take turns."""
+def cold_milliseconds(calls: Mapping[str, Callable[[], object]], rounds: int = 3) -> Times:
+    """Medians. The calls take turns of five samples, after one that brings back their own code."""
     events: dict[str, list[tuple[torch.cuda.Event, torch.cuda.Event]]] = {n: [] for n in calls}
-    for _ in range(samples):
-        for name, call in calls.items():
-            start, end = (torch.cuda.Event(enable_timing=True) for _ in range(2))
-            cache_flusher()()
-            torch.cuda._sleep(1_000_000)  # So that all of a call is queued before it starts.
-            start.record()
-            call()
-            end.record()
+    for _, (name, call), sample in itertools.product(range(rounds), calls.items(), range(6)):
+        start, end = (torch.cuda.Event(enable_timing=True) for _ in range(2))
+        cache_flusher()()
+        torch.cuda._sleep(1_000_000)  # So that all of a call is queued before it starts.
+        start.record()
+        call()
+        end.record()
+        if sample > 0:
             events[name].append((start, end))
-    torch.cuda.synchronize()
+torch.cuda.synchronize()
     return {
         name: float(statistics.median(start.elapsed_time(end) for start, end in pairs))
         for name, pairs in events.items()

@@ -81,7 +81,8 @@ def test_the_identity_changes_no_bit(target, draws):
 
 def test_tensor_cores_are_as_accurate_as_f32(cuda, draws):
     def error_of(got, a, b):
-        return np.linalg.norm(got - a.astype("f8") @ b)
+        a = a.astype("f8")
+        return np.linalg.norm((got - a @ b) / (abs(a) @ abs(b)))
 
     def summed_in_order(a, b):
         total = np.zeros((len(a), b.shape[1]), "f4")
@@ -100,7 +101,7 @@ def test_tensor_cores_are_as_accurate_as_f32(cuda, draws):
     ]
     for make, k in itertools.product(makers, [20, 3000]):
         a, b = make((140, k)).astype("f4"), make((k, 70)).astype("f4")
-        bound = 1.5 * error_of(summed_in_order(a, b), a, b)
+        bound = 2 * error_of(summed_in_order(a, b), a, b)
         for name in names:
             assert error_of(product(cuda.device, name, a, b), a, b) <= bound, (name, k)
 

@@ -97,6 +97,8 @@ def test_it_follows_the_current_stream_with_no_wait(torch, cuda):
     torch.cuda.synchronize()
     with torch.cuda.stream(stream):
         outs = gemm(a, b), op(a)
+        gemm(a, b, outs[0])  # The first call of a kind loads code, which waits.
+        op(a, outs[1])
         torch.cuda._sleep(2 * SLOW_CYCLES)
         a.copy_(source)
         gemm(a, b, outs[0], alpha=2)
