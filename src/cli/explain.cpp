@@ -146,7 +146,13 @@ void print_ratings(std::span<const Rating> ranking) {
   present::Table table{{"Candidate", "Estimate", "Measured", "Once"}};
   std::ranges::copy(present::rate_headings(), std::back_inserter(table.back()));
   table.back().emplace_back();
+  // A recipe with several choices has many entries that say nothing about this shape.
+  constexpr std::ptrdiff_t most_listed_for_others = 6;
+  const auto for_others =
+      std::ranges::count(ranking, Rating::Exclusion::unchecked, &Rating::exclusion);
+  const bool hides = for_others > most_listed_for_others && ranking.front().is_usable();
   for (const Rating& rating : ranking) {
+    if (hides && rating.exclusion == Rating::Exclusion::unchecked) continue;
     const runtime::Offer& offer = *rating.offer;
     table.push_back({printable(offer.name, 300), time(rating.estimated_seconds),
                      time(rating.measured_seconds), time(rating.once_seconds)});
@@ -160,6 +166,8 @@ void print_ratings(std::span<const Rating> ranking) {
   for (const std::string& line : present::lay_out(table, {1, 2, 3, 4, 5, 6, 7, 8})) {
     std::cout << "  " << line << '\n';
   }
+  if (hides)
+    std::cout << formatted("  {} more are for other shapes; --json has them\n", for_others);
 }
 
 int explain(const runtime::BundledRecipe& recipe, const ExplainFlags& flags, Output output) {
