@@ -5,7 +5,7 @@ namespace {
 
 // The nest's bookkeeping would take longer than the least products do. This serves one block of f32
 // that is read in place.
-INLINED void multiply_one_piece(const Job& job) {
+[[maybe_unused]] INLINED void multiply_one_piece(const Job& job) {
   const Problem& p = job.p;
   const Operand a = operand_a(job.a, p, 0);
   Tiles tiles;

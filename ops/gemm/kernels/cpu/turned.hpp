@@ -15,6 +15,8 @@
   tiles.read_in_place(b.start, b.line, b.step, depth);
   tiles.out.aim_at(sums[0], height, false);
   const Part part(columns * word_bytes);
+  // A single column with no gaps is written as a row is, unless it has a bias of its own.
+  const bool is_one_run = out.pitch == 1 && out.bias == nullptr;
   for (long top = 0; top < rows; top += height) {
     const long count = lesser(height, rows - top);
     for (tiles.left = 0; tiles.left < count; tiles.left = tiles.right) {
@@ -25,6 +27,11 @@
     }
     for (long first = 0; first < count; first += lanes) {
       const long taken = lesser(lanes, count - first);
+      if (is_one_run) {
+        Sums tile[1][1] = {{load<Sums>(sums[0] + first)}};
+        write_tile(tile, out, top + first, 0, Part(taken * word_bytes));
+        continue;
+      }
       const Operand lines{reinterpret_cast<Byte*>(sums[0] + first), sizeof sums[0], word_bytes};
       pack_panel(reinterpret_cast<Byte*>(square), lines, columns, taken);
       for (long row = 0; row < taken; ++row) {
