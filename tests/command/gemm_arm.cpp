@@ -61,7 +61,7 @@ long lay_out(Strides& strides, long rows, long columns, bool is_transposed, long
   return rows * columns == 0 ? 0 : (count - 1) * strides.batch + (rows - 1) * pitch + columns;
 }
 
-Plan draw_plan(const Problem& p, bool is_indirect) {
+Plan draw_plan(const Problem& p, bool is_packed, bool is_indirect) {
   Plan plan{};
   plan.threads = one_of({1, 1, 2, 3});
   plan.block_depth = std::clamp(one_of({4, 16, 64, 999}), 1, std::max(p.k, 1));
@@ -84,6 +84,11 @@ Plan draw_plan(const Problem& p, bool is_indirect) {
     plan.dot_columns = plan.packs_a = 0;
   } else if (may_be_direct && plan.blocks == 1 && p.batch == 1 && p.b.column == 1 && one_in(2)) {
     plan.is_one_piece = 1;
+    plan.dot_columns = 0;
+  }
+  if (may_be_direct && plan.is_turned == 0 && p.b.column == 1 && p.k > 0 && one_in(2)) {
+    plan.is_brief = int(plan.blocks == 1 && one_in(2));
+    plan.is_streamed = int(!is_packed);
     plan.dot_columns = 0;
   }
   plan.waiting_rows = one_of({7, 60});
@@ -148,7 +153,7 @@ bool is_right(Problem p, bool is_packed, bool is_indirect) {
   const bool adds = sizeof(Result) > 1 && one_in(2);
   const Sum* biases = bias.data_if(one_in(2));
   const Scalars with = draw_scalars(p);
-  const Plan plan = draw_plan(p, is_indirect);
+  const Plan plan = draw_plan(p, is_packed, is_indirect);
   const Fenced<Byte> packed(1 << 24);
   const Fenced<Byte> rooms(1 << 24);
   const Element* plain = b.data_if(!is_packed && p.k > 0);
