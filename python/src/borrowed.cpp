@@ -57,8 +57,10 @@ struct Dtype {
   bool is_native;
 };
 
-// Those that Burnish can read are few, so they are remembered.
+// Describing one takes microseconds, so the latest are remembered. One type may have any number of
+// objects: each unpickled array brings its own.
 Dtype describe_dtype(nb::handle dtype) {
+  constexpr std::size_t most_known = 16;
   static std::vector<Dtype> known;  // The GIL guards it.
   for (const Dtype& entry : known) {
     if (entry.object.is(dtype)) return entry;
@@ -71,9 +73,12 @@ Dtype describe_dtype(nb::handle dtype) {
   if (nb::cast<int>(dtype.attr("isbuiltin")) == 2) entry.kind = unknown_kind;
   if (std::string_view(nb::str(dtype).c_str()) == "bfloat16") entry.kind = brain_float_kind;
   if (!entry.is_native) entry.kind = unknown_kind;
-  if (entry.kind != unknown_kind && known.size() < 64) {
-    dtype.inc_ref();
-    known.push_back(entry);
+  if (entry.kind == unknown_kind) return entry;
+  dtype.inc_ref();
+  known.push_back(entry);
+  if (known.size() > most_known) {
+    const nb::object oldest = nb::steal(known.front().object);
+    known.erase(known.begin());
   }
   return entry;
 }
