@@ -36,7 +36,7 @@ def cold_milliseconds(calls: Mapping[str, Callable[[], object]], rounds: int = 3
         end.record()
         if sample > 0:
             events[name].append((start, end))
-torch.cuda.synchronize()
+    torch.cuda.synchronize()
     return {
         name: float(statistics.median(start.elapsed_time(end) for start, end in pairs))
         for name, pairs in events.items()
