@@ -68,6 +68,27 @@ double spread_fraction(std::size_t index, std::size_t axis) {
   return std::fmod(static_cast<double>(index + 1) * std::sqrt(primes.at(axis % primes.size())), 1);
 }
 
+std::int64_t size_between(std::span<const Site> tuned, const std::string& name, std::int64_t given,
+                          std::size_t index, bool is_round) {
+  const std::vector<NamedValue>& shape = tuned.front().problem.shape;
+  const std::size_t axis = std::ranges::find(shape, name, &NamedValue::name) - shape.begin();
+  double low = HUGE_VAL;
+  double high = 1;
+  std::int64_t unit = is_round ? 0 : 1;
+  std::size_t ones = 0;
+  for (const Site& site : tuned) {
+    const std::int64_t size = std::max<std::int64_t>(site.problem.shape[axis].value.integer(), 1);
+    low = std::min(low, static_cast<double>(size));
+    high = std::max(high, static_cast<double>(size));
+    unit = std::gcd(unit, size);
+    ones += size == 1 ? 1 : 0;
+  }
+  if (low == high) return given;                            // Zero stays zero.
+  if (given <= 1 && 2 * ones > tuned.size()) return given;  // Such as a batch, or a gap.
+  const double size = low * std::pow(high / low, spread_fraction(index, axis));
+  return unit * static_cast<std::int64_t>(std::round(size / static_cast<double>(unit)));
+}
+
 }  // namespace
 
 double Site::volume() const {
@@ -171,24 +192,7 @@ std::vector<Site> sites_between(std::span<const Site> tuned,
   for (std::size_t index = 0; sites.size() < count && index < attempts_for_each * count; ++index) {
     bool is_round = false;  // A multiple of what all the tuned sizes are, as a constraint may want.
     const auto resize = [&](const std::string& name, std::int64_t given, std::int64_t) {
-      const std::vector<NamedValue>& shape = tuned.front().problem.shape;
-      const std::size_t axis = std::ranges::find(shape, name, &NamedValue::name) - shape.begin();
-      double low = HUGE_VAL;
-      double high = 1;
-      std::int64_t unit = is_round ? 0 : 1;
-      std::size_t ones = 0;
-      for (const Site& site : tuned) {
-        const std::int64_t size =
-            std::max<std::int64_t>(site.problem.shape[axis].value.integer(), 1);
-        low = std::min(low, static_cast<double>(size));
-        high = std::max(high, static_cast<double>(size));
-        unit = std::gcd(unit, size);
-        ones += size == 1 ? 1 : 0;
-      }
-      if (low == high) return given;                            // Zero stays zero.
-      if (given <= 1 && 2 * ones > tuned.size()) return given;  // Such as a batch, or a gap.
-      const double size = low * std::pow(high / low, spread_fraction(index, axis));
-      return unit * static_cast<std::int64_t>(std::round(size / static_cast<double>(unit)));
+      return size_between(tuned, name, given, index, is_round);
     };
     const std::size_t origin = index % tuned.size();
     std::optional<Site> site = resized(tuned[origin], held[origin], resize);

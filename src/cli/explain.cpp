@@ -166,8 +166,9 @@ void print_ratings(std::span<const Rating> ranking) {
   for (const std::string& line : present::lay_out(table, {1, 2, 3, 4, 5, 6, 7, 8})) {
     std::cout << "  " << line << '\n';
   }
-  if (hides)
+  if (hides) {
     std::cout << formatted("  {} more are for other shapes; --json has them\n", for_others);
+  }
 }
 
 int explain(const runtime::BundledRecipe& recipe, const ExplainFlags& flags, Output output) {

@@ -9,7 +9,7 @@
 // Adds `Streams` parts of K, each `depth` long, to the sums.
 template <int Streams, int Rows>
 INLINED void add_streams(Sums (*sums)[Rows], Operand a, Operand b, long columns, long depth) {
-  const long last = (columns - 1UL) / lanes;
+  const auto last = static_cast<long>((columns - 1UL) / lanes);
   const Part part((columns - last * lanes) * word_bytes);
   for (long step = 0; step < depth; ++step) {
     Sums factors[Streams][Rows];
