@@ -24,6 +24,9 @@ burnish_layer(cli USES api EMBED recipe.toml reference.cpp kernel.cpp kernel.cu 
 
 include(${PROJECT_SOURCE_DIR}/cmake/operator.cmake)
 burnish_embed_recipes(burnish_builtin)
+include(GNUInstallDirs)
+file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+target_compile_definitions(burnish_builtin PRIVATE BURNISH_BIN_TO_LIB="${bin_to_lib}")
 
 target_link_libraries(burnish_core PUBLIC ${CMAKE_DL_LIBS})
 target_include_directories(burnish_search SYSTEM PRIVATE ${BURNISH_EIGEN_DIR})

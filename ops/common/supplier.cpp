@@ -26,12 +26,6 @@ bool has_backend(burnish_bundle* bundle, const burnish_request& request) {
 
 }  // namespace
 
-burnish_bundle* open_built_in(const unsigned char* data, std::size_t bytes) {
-  burnish_bundle* bundle = nullptr;
-  call(burnish_open_static, data, bytes, &bundle);
-  return bundle;
-}
-
 burnish_request Supplier::request_for(std::span<const burnish_dimension> dimensions,
                                       std::size_t alignment) const {
   burnish_request request = usual_;

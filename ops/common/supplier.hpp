@@ -6,13 +6,11 @@
 #include <span>
 #include <string>
 
+#include "common/built_in.hpp"
 #include "common/fields.hpp"
 #include "common/runtime_calls.hpp"
 
 namespace burnish::ops {
-
-// For a static variable. It is never closed, since threads may use it while the process exits.
-burnish_bundle* open_built_in(const unsigned char* data, std::size_t bytes);
 
 struct Offer {
   burnish_bundle* bundle = nullptr;
@@ -24,8 +22,10 @@ class Supplier {
  public:
   // Takes the fields that every operator's request has.
   template <class Request>
-  Supplier(const char* recipe, burnish_bundle* built_in, const Request& given)
-      : users_(given.bundle), built_in_(built_in), pin_(given.pin == nullptr ? "" : given.pin) {
+  Supplier(const char* recipe, const Request& given)
+      : users_(given.bundle),
+        built_in_(built_in_bundle(recipe)),
+        pin_(given.pin == nullptr ? "" : given.pin) {
     usual_.recipe = recipe;
     usual_.backend = known(given.backend, "backend", BURNISH_OPENCL + 1);
     usual_.device = given.device;

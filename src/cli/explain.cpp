@@ -3,6 +3,8 @@
 #include <iostream>
 
 #include "api/options.hpp"
+#include "builtin/builtin.hpp"
+#include "builtin/defaults.hpp"
 #include "cli/flags.hpp"
 #include "core/format.hpp"
 #include "present/bundle_contents.hpp"
@@ -146,13 +148,16 @@ void print_ratings(std::span<const Rating> ranking) {
   present::Table table{{"Candidate", "Estimate", "Measured", "Once"}};
   std::ranges::copy(present::rate_headings(), std::back_inserter(table.back()));
   table.back().emplace_back();
-  // A recipe with several choices has many entries that say nothing about this shape.
+  // A bundle for several choices or targets has many entries that say nothing about this case.
   constexpr std::ptrdiff_t most_listed_for_others = 6;
-  const auto for_others =
-      std::ranges::count(ranking, Rating::Exclusion::unchecked, &Rating::exclusion);
+  const auto is_for_others = [](const Rating& rating) {
+    using enum Rating::Exclusion;
+    return rating.exclusion == unchecked || rating.exclusion == device;
+  };
+  const auto for_others = std::ranges::count_if(ranking, is_for_others);
   const bool hides = for_others > most_listed_for_others && ranking.front().is_usable();
   for (const Rating& rating : ranking) {
-    if (hides && rating.exclusion == Rating::Exclusion::unchecked) continue;
+    if (hides && is_for_others(rating)) continue;
     const runtime::Offer& offer = *rating.offer;
     table.push_back({printable(offer.name, 300), time(rating.estimated_seconds),
                      time(rating.measured_seconds), time(rating.once_seconds)});
@@ -167,8 +172,18 @@ void print_ratings(std::span<const Rating> ranking) {
     std::cout << "  " << line << '\n';
   }
   if (hides) {
-    std::cout << formatted("  {} more are for other shapes; --json has them\n", for_others);
+    std::cout << formatted("  {} more are for other shapes or devices; --json has them\n",
+                           for_others);
   }
+}
+
+std::unique_ptr<runtime::BundleFile> bundle_named(const std::string& name) {
+  using runtime::BundleFile;
+  if (builtin::is_meant_by(name) && std::ranges::count(builtin::names(), name) > 0) {
+    return std::make_unique<BundleFile>(builtin::default_bundle(name), BundleFile::Keeping::borrow);
+  }
+  require_readable_file(name);
+  return std::make_unique<BundleFile>(Path(name));
 }
 
 int explain(const runtime::BundledRecipe& recipe, const ExplainFlags& flags, Output output) {
@@ -223,8 +238,7 @@ int explain(const runtime::BundledRecipe& recipe, const ExplainFlags& flags, Out
 }  // namespace
 
 int run_explain(const ExplainFlags& flags, Output output) {
-  require_readable_file(flags.file);
-  runtime::OpenBundle bundle(std::make_unique<runtime::BundleFile>(Path(flags.file)));
+  runtime::OpenBundle bundle(bundle_named(flags.file));
   return explain(bundle.recipe(flags.recipe), flags, output);
 }
 

@@ -238,7 +238,7 @@ void add_bundle_flags(CLI::App& command, BundleFlags& flags) {
 }
 
 void add_explain_flags(CLI::App& command, ExplainFlags& flags) {
-  add_value(command, "FILE", flags.file, "", "A bundle")->required();
+  add_value(command, "FILE", flags.file, "", "A bundle, or a built-in recipe's name")->required();
   add_value(command, "--recipe", flags.recipe, "ID", "If the bundle has several");
   add_repeatable(command, "--dim", flags.dimensions, "NAME=VALUE",
                  "A dimension or choice (default: the recipe's); repeatable");

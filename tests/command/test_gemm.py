@@ -306,3 +306,12 @@ def test_a_convolution_of_some_channels_into_some_others(cpu):
 )
 def test_a_mistake_in_a_convolution_is_refused_by_name(cpu, fields, start):
     assert refusal(INVALID_ARGUMENT, ConvNhwc, cpu, **WINDOW | fields).startswith(start)
+
+
+def test_explain_shows_what_the_operator_picks(project, cpu):
+    sizes = [f"--dim={name}={size}" for name, size in {"m": M, "n": N, "k": K}.items()]
+    shown = project.run("explain", "gemm", "--device=cpu", *sizes)
+    assert f"Pick: {Gemm(cpu, M, N, K).pick.decode()}\n" in shown.out
+    assert "macs/cycle" in shown.out
+    assert "more are for other shapes" in shown.out
+    assert "offered only for" not in shown.out

@@ -1,7 +1,6 @@
 """gemm's CUDA and OpenCL kernels: each one probed, and each shipped candidate pinned."""
 
 import itertools
-import json
 
 import numpy as np
 import pytest
@@ -9,7 +8,6 @@ from application import host_for
 from conftest import find_device, served
 from gemm_oracle import check_real, random_matrix
 from products import CLAMP, Gemm, epilogue, gemm_candidates
-from project import ROOT
 
 # Aligned and not, with several tiles, with K in a cluster's splits, and with K in two launches.
 SHAPES = [(1, 1, 1), (132, 64, 68), (131, 61, 37), (7, 270, 420), (37, 21, 20_001)]
@@ -37,6 +35,10 @@ def candidates(device, m, n, k, prefix=b""):
 def product(device, pin, a, b):
     (m, k), n = a.shape, b.shape[1]
     return Gemm(host_for(device), m, n, k, pin=pin).run(a, b, None, np.full((m, n), np.nan, "f4"))
+
+
+def explained(project, *flags):
+    return project.run("explain", "gemm", "--json", *flags).json
 
 
 def test_every_candidate_in_every_layout(target, draws):
@@ -108,16 +110,15 @@ def test_tensor_cores_are_as_accurate_as_f32(cuda, draws):
 
 @pytest.mark.parametrize("capability", [75, 80, 120])
 def test_other_gpus_have_an_entry_for_any_shape(project, capability):
-    bundle = ROOT / "build/ops/gemm.bundle"
-    if not bundle.exists() or b"cuda_tiled" not in bundle.read_bytes():
+    if not any(each["backend"] == "cuda" for each in explained(project, "--device=cpu")["targets"]):
         pytest.skip("it was built without NVRTC")
     assumed = ["name=other", f"compute_capability={capability}", "shared_bytes=65536", "cores=40"]
-    flags = ["--device=H100", "--json", *(f"--assume={each}" for each in assumed)]
+    flags = ["--device=H100", *(f"--assume={each}" for each in assumed)]
     for form, (m, n, k) in zip(
         itertools.cycle(["plain", "packed"]), [(5000,) * 3, *SHAPES[3:]] * 2
     ):
         sizes = [f"--dim={size}" for size in (f"form={form}", f"m={m}", f"n={n}", f"k={k}")]
-        picks = json.loads(project.run("explain", bundle, *flags, *sizes).out)["candidates"]
+        picks = explained(project, *flags, *sizes)["candidates"]
         usable = [each for each in picks if not each["excluded"] and each["device"].count("H100")]
         assert any(each["kernel"] != "opencl_tiled" for each in usable)
         if m > 1000:

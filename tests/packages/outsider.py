@@ -42,6 +42,7 @@ class Outsider:
         assert [trial["outcome"] for trial in tuned["trials"]] == ["ok"] * 3
         self.run(command, "bundle", recipe, "-o", "convolution.bundle")
         self.run(command, "explain", "convolution.bundle", *shape)
+        assert "Pick: cpu_" in self.run(command, "explain", "gemm", "--device=cpu")
         self.run(command, "report", "--no-ceilings", "-o", "report.html")
         assert "convolution.v1" in (self.folder / "report.html").read_text()
         return self.folder / "convolution.bundle"

@@ -5,20 +5,11 @@
 
 #include "common/fields.hpp"
 #include "conv2d/api/separable.hpp"
-#include "conv2d_bundle.h"
 
 namespace burnish::ops::conv2d {
-namespace {
-
-burnish_bundle* built_in_bundle() {
-  static burnish_bundle* const bundle = open_built_in(conv2d_bundle, conv2d_bundle_size);
-  return bundle;
-}
-
-}  // namespace
 
 Convolution::Convolution(const burnish_conv2d_request& request)
-    : geometry_(request), request_(request), supplier_("conv2d", built_in_bundle(), request) {
+    : geometry_(request), request_(request), supplier_("conv2d", request) {
   if (!std::isfinite(request.fill) || std::abs(request.fill) > std::numeric_limits<float>::max()) {
     throw InputError(formatted("fill is {}, and must be finite as an f32", request.fill));
   }

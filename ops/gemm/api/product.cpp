@@ -1,14 +1,7 @@
 #include "gemm/api/product.hpp"
 
-#include "gemm_bundle.h"
-
 namespace burnish::ops::gemm {
 namespace {
-
-burnish_bundle* built_in_bundle() {
-  static burnish_bundle* const bundle = open_built_in(gemm_bundle, gemm_bundle_size);
-  return bundle;
-}
 
 // By integers, since a buffer that is not used may be null.
 void* advanced(const void* data, std::int64_t bytes) {
@@ -21,7 +14,7 @@ void* advanced(const void* data, std::int64_t bytes) {
 Product::Product(Operands operands, const burnish_gemm_request& request)
     : operands_(std::move(operands)),
       epilogue_(request.epilogue, operands_),
-      supplier_("gemm", built_in_bundle(), request) {
+      supplier_("gemm", request) {
   if (request.backend != BURNISH_CPU && operands_.a.type != BURNISH_F32) {
     throw NoEntry(formatted("gemm multiplies {} only on the CPU: CUDA and OpenCL take f32",
                             type_names[operands_.a.type]));
