@@ -6,20 +6,9 @@
 #ifndef BURNISH_OPS_H
 #define BURNISH_OPS_H
 
+#include "burnish/ops/bundle.h"
 #include "burnish/ops/conv2d.h"
 #include "burnish/ops/conv_nhwc.h"
 #include "burnish/ops/gemm.h"
-
-#ifdef __cplusplus
-extern "C" {
-#endif
-
-/* The bundle of a built-in recipe, such as "gemm", for burnish_open_static. It is the library's. */
-burnish_status burnish_ops_bundle(const char* recipe, const void** data, size_t* bytes,
-                                  burnish_error* error);
-
-#ifdef __cplusplus
-}
-#endif
 
 #endif
